@@ -1,0 +1,1 @@
+"""Map and search spaces of machine-learning pipelines."""

@@ -1,0 +1,1 @@
+"""Evaluation of pipelines: planning, sharing, limits and the cache."""

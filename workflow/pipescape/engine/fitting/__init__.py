@@ -1,0 +1,1 @@
+"""The code that computes fitness inside a worker."""
