@@ -1,0 +1,1 @@
+"""Spaces defined by grammars: notation, counting, sampling, mutation and distance."""

@@ -1,0 +1,92 @@
+"""Find the derivation of a pipeline's text."""
+
+from functools import cache, lru_cache
+
+from pipescape.errors import UserError
+from pipescape.grammar.spelling import as_number
+from pipescape.grammar.symbols import Choice, Interval, Pipeline, Symbol
+from pipescape.grammar.template import TOKEN, Template
+
+Matches = dict[int, tuple[Pipeline, ...]]
+"""For each position at which a match can end, the children matched so far."""
+
+
+def parse(root: Choice, text: str) -> Pipeline:
+    """Of several derivations with this text, the first."""
+    matcher = Matcher(_tokens(text))
+    found = matcher.symbol(root, 0).get(len(matcher.tokens))
+    if found is None:
+        near = " ".join(matcher.tokens[max(matcher.furthest - 2, 0) : matcher.furthest + 1])
+        raise UserError(f"{text!r} is not a pipeline of this space: it departs at {near!r}.")
+    return found
+
+
+@lru_cache(maxsize=10_000)
+def _tokens(text: str) -> tuple[str, ...]:
+    """Separators are dropped, as they come and go with default arguments."""
+    return tuple(
+        f"'{token[1:-1]}'" if token[0] == '"' and "'" not in token else token
+        for token in TOKEN.findall(text)
+        if token not in (",", "->")
+    )
+
+
+class Matcher:
+    def __init__(self, tokens: tuple[str, ...]) -> None:
+        self.tokens = tokens
+        self.furthest = 0
+        self.symbol = cache(self._symbol)
+
+    def _symbol(self, symbol: Symbol, start: int) -> dict[int, Pipeline]:
+        if isinstance(symbol, Interval):
+            return self._number(symbol, start)
+        found: dict[int, Pipeline] = {}
+        for index, alternative in enumerate(symbol.alternatives):
+            matches = self._template(alternative.template, alternative.children, {start: ()})
+            for end, children in matches.items():
+                if end not in found:
+                    found[end] = symbol.derive(index, children)
+        return found
+
+    def _number(self, interval: Interval, start: int) -> dict[int, Pipeline]:
+        value = as_number(self.tokens[start]) if start < len(self.tokens) else None
+        if value is None or not interval.low <= value <= interval.high:
+            return {}
+        if interval.integer and not isinstance(value, int):
+            return {}
+        return {start + 1: interval.exactly(value if interval.integer else float(value))}
+
+    def _template(self, template: Template, symbols: tuple[Symbol, ...], at: Matches) -> Matches:
+        opened = self._literal(template.opening, at)
+        matches = self._literal(template.closing, self._parts(template, symbols, opened))
+        if template.opening and not template.closing:
+            for start, children in at.items():
+                left_out = self._parts(template, symbols, {start: children})
+                if start in left_out:
+                    matches.setdefault(start, left_out[start])
+        return matches
+
+    def _parts(self, template: Template, symbols: tuple[Symbol, ...], at: Matches) -> Matches:
+        for part in template.parts:
+            if not at:
+                break
+            if isinstance(part, str):
+                at = self._literal(part, at)
+            elif isinstance(part, Template):
+                at = self._template(part, symbols, at)
+            else:
+                before, at = at, {}
+                for start, children in before.items():
+                    for end, child in self.symbol(symbols[part], start).items():
+                        at.setdefault(end, (*children, child))
+        return at
+
+    def _literal(self, text: str, at: Matches) -> Matches:
+        wanted = _tokens(text)
+        matches = {
+            start + len(wanted): children
+            for start, children in at.items()
+            if self.tokens[start : start + len(wanted)] == wanted
+        }
+        self.furthest = max(self.furthest, *matches, 0)
+        return matches

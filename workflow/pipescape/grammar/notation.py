@@ -1,0 +1,136 @@
+"""Read a grammar's text, in the spelling of either paper."""
+
+from functools import cache
+
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
+
+from pipescape.grammar.arithmetic import split_bounds
+from pipescape.grammar.syntax import (
+    Call,
+    Item,
+    Keyword,
+    Range,
+    Reference,
+    Rule,
+    Word,
+    located_error,
+)
+
+MAX_CHARACTERS = 1_000_000
+MAX_NESTING = 20
+
+NOTATION = r"""
+start: rule*
+rule: HEAD alternative ("|" alternative)*
+alternative: (_item | "," | _ARROW)*
+_item: REFERENCE | RANGE | STRING | WORD | keyword | call
+keyword: KEYWORD _item
+call: OPEN (_item | ",")* ")"
+
+HEAD.5: /<[^<>\s]+>\s*::?=/
+RANGE.4: /(?:(?:RAND(?:INT|FLOAT|ATT)|LOG(?:INT|FLOAT))\s*\(|[if]\s*\((?=\s*(?:[-+.\d]|ATT)))/ BOUNDS
+BOUNDS: /(?:[^()]|\([^()]*\)){0,200}\)/
+KEYWORD.3: /[A-Za-z_]\w*\s*=/
+OPEN.3: /(?:[A-Za-z_][\w.]*[ \t]*)?\(/
+_ARROW.2: "->"
+REFERENCE: /<[^<>\s]+>/
+STRING: /'[^'\n]*'|"[^"\n]*"/
+WORD: /[^\s<>|()\[\]{}=,#'"\u2018\u2019\u201c\u201d]+/
+
+%ignore /\s+/
+%ignore /#[^\n]*/
+"""
+
+HINTS = {
+    "[]{}": "Write a tuple in round brackets, or quote the text.",
+    "<>": "A rule's name goes in <angle_brackets>, without spaces.",
+    "'\"": "This quote is never closed.",
+    "\u2018\u2019\u201c\u201d": "Use straight quotes.",
+    "=": "A rule is written <name> ::= alternatives, and an argument name=value.",
+    ")": "No bracket is open here.",
+}
+
+
+def read_rules(text: str, source: str) -> list[Rule]:
+    if len(text) > MAX_CHARACTERS:
+        raise located_error(
+            source, 1, f"a grammar may have {MAX_CHARACTERS:,} characters; use ranges for numbers."
+        )
+    try:
+        tree = _parser().parse(text)
+    except UnexpectedInput as error:
+        raise located_error(source, *_explain(error, text)) from None
+    return [_rule(rule, source) for rule in tree.children]
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(NOTATION, parser="lalr", lexer="basic")
+
+
+def _rule(tree: Tree, source: str) -> Rule:
+    head, *alternatives = tree.children
+    return Rule(
+        head.line,
+        head[1 : head.index(">")],
+        tuple(tuple(_item(node, source, 0) for node in each.children) for each in alternatives),
+    )
+
+
+def _item(node: Tree | Token, source: str, nesting: int) -> Item:
+    if isinstance(node, Token):
+        return _leaf(node, source)
+    head, *rest = node.children
+    if nesting > MAX_NESTING:
+        raise located_error(source, head.line, f"items may nest {MAX_NESTING} deep at most.")
+    name, inner = head[:-1].strip(), tuple(_item(each, source, nesting + 1) for each in rest)
+    if node.data == "call":
+        return Call(head.line, name, inner)
+    if isinstance(inner[0], Keyword):
+        raise located_error(source, head.line, f"the argument {name} has no value.")
+    return Keyword(head.line, name, inner[0])
+
+
+def _leaf(token: Token, source: str) -> Item:
+    line = token.line or 1
+    match token.type:
+        case "REFERENCE":
+            return Reference(line, token[1:-1])
+        case "STRING":
+            return Word(line, token[1:-1], quoted=True)
+        case "WORD":
+            return Word(line, str(token))
+    kind, _, rest = token.partition("(")
+    try:
+        low, high = split_bounds(f"({rest}")
+    except ValueError as error:
+        raise located_error(source, line, f"{error}.") from None
+    continuous = kind.strip() == "f" or "FLOAT" in kind
+    return Range(line, low, high, integer=not continuous, log=kind.startswith("LOG"))
+
+
+def _explain(error: UnexpectedInput, text: str) -> tuple[int, str]:
+    if not isinstance(error, UnexpectedToken):
+        found = text[error.pos_in_stream or 0]
+    else:
+        found = str(error.token)
+        if error.expected <= {"HEAD", "$END"}:
+            return error.line, f"expected a rule such as <Start> ::= a | b, but found {found!r}."
+        if "RPAR" in error.expected and (opened := _last_open_bracket(text, error.token)):
+            return opened, "a bracket opened here is not closed. Add the missing ')'."
+        if error.token.type in ("$END", "HEAD", "VBAR", "RPAR", "COMMA") and (
+            "COMMA" not in error.expected
+        ):
+            return error.line, "an argument has no value. Write name=value, or name=__default."
+    hint = next((hint for characters, hint in HINTS.items() if found in characters), "")
+    return error.line, f"unexpected {found!r}. {hint}".strip()
+
+
+def _last_open_bracket(text: str, stop: Token) -> int | None:
+    lines = []
+    for token in _parser().lex(text if stop.type == "$END" else text[: stop.start_pos]):
+        if token.type == "OPEN":
+            lines.append(token.line)
+        elif token.type == "RPAR":
+            lines.pop()
+    return lines[-1] if lines else None

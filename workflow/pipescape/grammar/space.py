@@ -1,0 +1,72 @@
+"""A space of pipelines: the public face of a compiled grammar."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from random import Random
+
+from pipescape.grammar.covering import covering
+from pipescape.grammar.distance import Distances
+from pipescape.grammar.matching import parse
+from pipescape.grammar.mutation import neighbours
+from pipescape.grammar.settings import Geometry
+from pipescape.grammar.symbols import Choice, Pipeline
+
+Seed = int | tuple[int | str, ...]
+
+
+def stream(seed: Seed) -> Random:
+    """An independent random stream for each seed, the same in every process and release."""
+    return Random("/".join(map(str, seed)) if isinstance(seed, tuple) else str(seed))
+
+
+@dataclass(frozen=True, repr=False)
+class Space:
+    """The pipelines of a grammar, for one feature count. `load_space` makes one."""
+
+    name: str
+    root: Choice
+    geometry: Geometry
+
+    @property
+    def size(self) -> int:
+        """The exact number of derivations, a continuous range counting as 100 values."""
+        return self.root.size
+
+    def __iter__(self) -> Iterator[Pipeline]:
+        return iter(self.root)
+
+    def sample(self, count: int, seed: Seed = 0) -> list[Pipeline]:
+        """Top-down draws, with replacement. A larger sample extends a smaller one."""
+        return list(islice(self.draws(seed), count))
+
+    def draws(self, seed: Seed = 0) -> Iterator[Pipeline]:
+        random = stream(seed)
+        while True:
+            yield self.root.sample(random)
+
+    def neighbours(self, pipeline: Pipeline | str, count: int, seed: Seed = 0) -> list[Pipeline]:
+        """Mutations that differ from `pipeline`, with replacement; none if it is the only one."""
+        return list(islice(neighbours(self.parse(pipeline), stream(seed)), count))
+
+    def distance(self, a: Pipeline | str, b: Pipeline | str) -> float:
+        return float(Distances([self.parse(a)], self.geometry).to(self.parse(b))[0])
+
+    def parse(self, text: Pipeline | str) -> Pipeline:
+        """The pipeline with this text; UserError if the space has none."""
+        if isinstance(text, Pipeline) and text.symbol is self.root:
+            return text
+        return parse(self.root, str(text))
+
+    def covering(self, seed: Seed = 0) -> list[Pipeline]:
+        """A few pipelines that between them take every alternative and both ends of each range."""
+        return covering(self.root, stream(seed))
+
+    def __repr__(self) -> str:
+        return f"<Space {self.name}: {format_size(self.size)} pipelines>"
+
+
+def format_size(size: int) -> str:
+    """Exact up to a trillion, and to three figures beyond."""
+    return f"{size:,}" if size < 10**12 else f"{Decimal(size):.2e}".replace("+", "")
