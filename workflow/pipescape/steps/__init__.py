@@ -1,0 +1,1 @@
+"""The steps of a pipeline as scikit-learn estimators."""
