@@ -1,0 +1,97 @@
+"""Numbers as people write them: either decimal mark, grouped thousands, percent, currency."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+
+import pandas as pd
+import pyarrow as pa
+
+from pipescape.data.raw import first_cell, is_text
+from pipescape.errors import UserError
+
+_OTHER_MARK = {".": ",", ",": "."}
+_GAPS = " '\u2019\u00a0\u202f\u2009"
+_CURRENCY = "[ \u00a0]?[$€£¥][ \u00a0]?"
+_CELLS_FOR_EVIDENCE = 200
+
+
+def _pattern(mark: str) -> str:
+    separator = f"[{_OTHER_MARK[mark]}{_GAPS}]"
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{separator}[0-9]{{3}})+)"
+    return rf"[+-]?(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?"
+
+
+def _bare(cells: pd.Series) -> pd.Series:
+    """Without currency and percent signs, and with a plain minus for `−1` and `(1)`."""
+    cells = cells.str.replace(f"{_CURRENCY}|[ \u00a0\u202f]?%$", "", regex=True)
+    return cells.str.replace("^[−–]", "-", regex=True).str.replace(
+        r"^\((.+)\)$", r"-\1", regex=True
+    )
+
+
+def _cast(cells: pd.Series) -> pd.Series:
+    """Arrow rounds correctly, so text gives the very floats that a binary format holds."""
+    values = pa.array(cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return pd.Series(values, index=cells.index, name=cells.name)
+
+
+def parse(cells: pd.Series, mark: str) -> pd.Series:
+    """The numbers that text cells spell with this decimal mark; NaN where they spell none."""
+    if mark == ".":
+        with suppress(pa.ArrowInvalid):
+            return _cast(cells)
+    bare = _bare(cells)
+    digits = bare.where(bare.str.fullmatch(f"{_pattern(mark)}|[+-]?(?i:inf|infinity)"))
+    digits = digits.str.replace(f"[{_OTHER_MARK[mark]}{_GAPS}]", "", regex=True)
+    percent = cells.str.endswith("%") & ~digits.str.contains("[eEfF]")
+    return _cast(digits.mask(percent, digits + "e-2").str.replace(mark, "."))
+
+
+def is_number(cells: pd.Series) -> pd.Series:
+    """Which text cells spell a number, with either decimal mark."""
+    return _bare(cells).str.fullmatch(f"{_pattern('.')}|{_pattern(',')}")
+
+
+class NumberReader:
+    """Reads one table's columns, each with the decimal mark that it, or else the table, shows."""
+
+    def __init__(self, columns: Iterable[pd.Series], mark: str | None, point_is_usual: bool):
+        self._columns = [cells for cells in columns if is_text(cells)]
+        self._mark = mark
+        self._point_is_usual = point_is_usual
+
+    def read(self, cells: pd.Series) -> pd.Series:
+        """The column as floats, with NaN for any cell that is not a number."""
+        if not is_text(cells):
+            return cells.astype("float64")
+        return parse(cells, self._mark or self._choose_mark(cells))
+
+    def _choose_mark(self, cells: pd.Series) -> str:
+        shown, ambiguous = _evidence(cells)
+        if shown or ambiguous.empty:
+            return shown or "."
+        marks = set(self._marks_in_table)
+        if self._point_is_usual and "." in ambiguous.iloc[0]:
+            marks.add(".")
+        if len(marks) != 1:
+            raise UserError(
+                f"{first_cell(ambiguous.iloc[:1])}, which may be a fraction or thousands. "
+                'Name the decimal mark: `decimal: "."` or `decimal: ","`.'
+            )
+        return marks.pop()
+
+    @cached_property
+    def _marks_in_table(self) -> set[str]:
+        return {mark for cells in self._columns if (mark := _evidence(cells)[0])}
+
+
+def _evidence(cells: pd.Series) -> tuple[str | None, pd.Series]:
+    """The decimal mark that most telling cells have, and the cells that read both ways."""
+    marked = cells[cells.str.contains("[.,]")]
+    for sample in (marked.iloc[:_CELLS_FOR_EVIDENCE], marked):
+        bare = _bare(sample)
+        point, comma = (bare.str.fullmatch(_pattern(mark)).to_numpy() for mark in ".,")
+        if point.sum() != comma.sum():
+            return "." if point.sum() > comma.sum() else ",", sample[point & comma]
+    return None, marked[point & comma]

@@ -1,0 +1,1 @@
+"""One reader a source. Each gives the cells as stored, and leaves their meaning open."""

@@ -1,0 +1,155 @@
+"""Finding the table in rows of text, from a delimited file or a sheet alike."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from statistics import median_high
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipescape.data.limits import check_size
+from pipescape.data.numerals import is_number
+from pipescape.data.raw import RawTable, column_names, some
+from pipescape.errors import UserError
+
+Row = tuple[int, list[str]]
+"""A row's number in its file, and its cells."""
+
+HEAD_ROWS = 100
+_CELLS_A_BATCH = 500_000
+_UNNAMED = re.compile(r"(Unnamed: \d+(\.\d+)?)?")
+
+
+def filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def read_grid(rows: Iterator[Row], header_row: int | None, *, ragged: bool) -> RawTable:
+    """The columns under the header. If `ragged`, rows may end before their empty cells."""
+    rows = (row for row in rows if row[0] >= (header_row or 0) and any(map(str.strip, row[1])))
+    head = list(islice(rows, HEAD_ROWS))
+    if not head:
+        raise UserError(f"the file is empty{f' from row {header_row}' if header_row else ''}.")
+    start = _header_position(head) if header_row is None else 0
+    number, header = head[start]
+    if header_row == 0:
+        header = [f"column_{position + 1}" for position in range(len(header))]
+    if len(header) == 1:
+        raise UserError(
+            f"only one column was found, {some(header)}. Name the character between cells with "
+            "`delimiter`, or the row of column names with `header_row`."
+        )
+    body = head[start + (header_row != 0) :]
+    if header_row is None:
+        _check_header(number, header, body)
+
+    table = RawTable({})
+    if start:
+        table.notes.append(f"The column names are in row {number}; the rows above are left out.")
+    if ragged:
+        width = max(len(cells) for _, cells in head[start:])
+        header = header + [""] * (width - len(header))
+    columns = _columns(_records(chain(body, rows), header, ragged, table.notes), len(header))
+    _name_columns(table, [name.strip() for name in header], columns, number)
+    return table
+
+
+def _header_position(head: list[Row]) -> int:
+    """The first row as full as a typical one, but for the blank over an index. Titles are less."""
+    typical = max(2, median_high(filled(cells) for _, cells in head))
+    for position, (_, cells) in enumerate(head):
+        count = filled(cells)
+        if count > 1 and count + (not cells[0].strip()) >= typical:
+            return position
+    return 0
+
+
+def _check_header(number: int, header: list[str], body: list[Row]) -> None:
+    """Stop if most names are numbers, or come again below: a row of data would be lost."""
+    names = pd.Series([name.strip() for name in header], dtype="str")
+    numeric = is_number(names)
+    if numeric.sum() > 1 and names[numeric].tolist() == [str(n) for n in range(numeric.sum())]:
+        numeric[:] = False  # pandas names columns 0, 1, 2 ...
+    below = {
+        (position, cell.strip())
+        for _, cells in body
+        if cells != header
+        for position, cell in enumerate(cells)
+    }
+    like_data = numeric | pd.Series([item in below for item in enumerate(names)])
+    if like_data[names != ""].mean() > 0.5:
+        raise UserError(
+            f"row {number} looks like data ({some(names, 3)}), not column names. Write "
+            "`header_row: 0` if the file has no names, or give their row with `header_row`."
+        )
+
+
+def _records(
+    rows: Iterator[Row], header: list[str], ragged: bool, notes: list[str]
+) -> Iterator[Row]:
+    """The rows of data at the header's width, without repeated headers and notes at the foot."""
+    width = len(header)
+    named = max(position for position, name in enumerate(header) if name.strip()) + 1
+    footer: list[Row] = []
+    repeats = []
+    previous = 0
+    for number, cells in rows:
+        set_apart = footer or (previous and number > previous + 1) or cells[0].startswith("#")
+        if set_apart and named > 2 and filled(cells) == 1:
+            footer.append((number, cells))
+            continue
+        if footer:
+            raise UserError(f"row {footer[0][0]} is a note inside the table. Remove it.")
+        if len(cells) != width:
+            if filled(cells[width:]) or (len(cells) < named and not ragged):
+                raise UserError(
+                    f"row {number} has {len(cells)} cells, but the header has {width}. "
+                    "Correct the row, or check `delimiter` and `header_row`."
+                )
+            cells = (cells + [""] * width)[:width]
+        previous = number
+        if cells == header:
+            repeats.append(number)
+        else:
+            yield number, cells
+    if repeats:
+        notes.append(f"Rows that repeat the column names are left out, from row {repeats[0]}.")
+    if footer:
+        notes.append(f"The notes under the table, from row {footer[0][0]}, are left out.")
+
+
+def _columns(records: Iterator[Row], width: int) -> list[pd.Series]:
+    """Rows turned into trimmed Arrow columns, a batch at a time to bound Python's strings."""
+    numbers: list[int] = []
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    while batch := list(islice(records, _CELLS_A_BATCH // width + 1)):
+        numbers += (number for number, _ in batch)
+        check_size(len(numbers), width)
+        for chunk, cells in zip(chunks, zip(*(row for _, row in batch), strict=True), strict=True):
+            chunk.append(pc.utf8_trim_whitespace(pa.array(cells, pa.large_string())))
+    index = pd.Index(numbers)
+    return [
+        pd.Series(pd.array(pa.chunked_array(chunk, pa.large_string()), dtype="str"), index=index)
+        for chunk in chunks
+    ]
+
+
+def _name_columns(table: RawTable, header: list[str], columns: list[pd.Series], row: int) -> None:
+    """Keep the named columns. One without a name must be empty, or an index that leads them."""
+    kept: list[tuple[str, pd.Series]] = []
+    for position, (name, cells) in enumerate(zip(header, columns, strict=True), start=1):
+        if _UNNAMED.fullmatch(name):
+            if (cells == "").all():
+                continue
+            if len(kept) > len(table.left_out):
+                raise UserError(
+                    f"column {position} has values but no name in row {row}. Name it, or give "
+                    "the row of column names with `header_row`."
+                )
+            name = name or f"column_{position}"
+            table.left_out[name] = "row index"
+        kept.append((name, cells))
+    names = column_names(name for name, _ in kept)
+    table.columns = {name: cells for name, (_, cells) in zip(names, kept, strict=True)}

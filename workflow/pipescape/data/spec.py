@@ -1,0 +1,108 @@
+"""A dataset as a study's config describes it. Imported while the workflow is parsed: keep light."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+
+def _safe_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}", name):
+        raise ValueError(
+            f"{name!r} cannot name a folder: start with a letter or digit, and use at most 100 "
+            "letters, digits, '-', '_' and '.'"
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(_safe_name)]
+"""A name that is safe as one part of a path, and as a Snakemake wildcard."""
+
+Words = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
+
+
+class DatasetSpec(BaseModel):
+    """Where a dataset comes from, and how to read it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    name: Name = Field(description="The dataset's name in result paths, tables and figures.")
+    builtin: Literal["iris", "wine", "breast_cancer", "digits"] | None = Field(
+        None, description="A dataset bundled with scikit-learn."
+    )
+    openml: PositiveInt | Annotated[str, Field(pattern=r"^[\w.()+-]+$")] | None = Field(
+        None, description="An OpenML dataset's id, or its name for the oldest active version."
+    )
+    path: str | None = Field(None, description="A CSV, TSV, ARFF, Parquet or Excel file.")
+    target: str | None = Field(
+        None, description="The column to predict. Default: OpenML's choice, or the last column."
+    )
+    drop: Words = Field((), description="Columns to leave out.")
+    group: str | None = Field(
+        None, description="A column whose equal values stay on one side of every split."
+    )
+    group_pattern: str | None = Field(
+        None, description="A regular expression; its match in a `group` cell names the group."
+    )
+    categorical: Literal["one-hot", "drop"] = Field(
+        "one-hot", description="Whether categorical features are encoded or left out."
+    )
+    split_seed: int | None = Field(
+        None, ge=0, description="The seed of this dataset's split. Default: the study's seed."
+    )
+    categories: Words = Field(
+        (), description="Columns, the target too, to take as categories whatever they look like."
+    )
+    numbers: Words = Field((), description="Columns to take as numbers whatever they look like.")
+    missing: Words = Field((), description="More ways in which the file writes a missing value.")
+    letter_case: Literal["keep", "merge"] | None = Field(
+        None, description="Whether labels and categories such as `Yes` and `yes` are two or one."
+    )
+    encoding: str = Field("utf-8-sig", description="A text file's encoding, such as `cp1252`.")
+    delimiter: str | None = Field(
+        None, min_length=1, max_length=1, description="The character between a text file's cells."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark; the other mark then separates thousands."
+    )
+    sheet: str | None = Field(None, description="The name of the Excel sheet to read.")
+    header_row: int | None = Field(
+        None, ge=0, description="The row of column names, counted from 1; 0 if there is none."
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not an encoding; try cp1252 or utf-16") from None
+        return encoding
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(source is not None for source in (self.builtin, self.openml, self.path)) != 1:
+            raise ValueError("give exactly one of `builtin`, `openml` and `path`")
+        return self
+
+    @model_validator(mode="after")
+    def _usable_group_pattern(self) -> Self:
+        if self.group_pattern is not None:
+            if self.group is None:
+                raise ValueError("`group_pattern` needs a `group` column")
+            try:
+                re.compile(self.group_pattern)
+            except re.error as error:
+                raise ValueError(f"`group_pattern` is no regular expression: {error}") from None
+        return self

@@ -1,0 +1,47 @@
+"""What was read, in a few lines for the terminal."""
+
+import textwrap
+from collections import defaultdict
+from typing import Any
+
+_WIDTH = 100
+_SHOWN = 12
+
+
+def describe(name: str, summary: dict[str, Any]) -> str:
+    """Sizes, classes, the columns by type and treatment, missing values, and any notes."""
+    by_kind = defaultdict(list)
+    for column in summary["columns"]:
+        treatment = column["treatment"]
+        if treatment.startswith("left out") or treatment == "group":
+            by_kind[treatment].append(column["name"])
+        elif treatment != "target":
+            kind = "category, one-hot encoded" if column["type"] == "category" else column["type"]
+            by_kind[kind].append(column["name"])
+    classes = [f"{label} ({size:,})" for label, size in summary["classes"].items()]
+    gaps = [f"{c['name']} ({c['missing']:,})" for c in summary["columns"] if c["missing"]]
+
+    sizes = f"{summary['rows']:,} rows, {summary['features']:,} features, {len(classes):,} classes"
+    if summary["groups"]:
+        sizes += f", {summary['groups']:,} groups"
+    lines = [
+        f"target {summary['target']}: {_listed(classes)}",
+        *(f"{kind}: {_listed(names)}" for kind, names in by_kind.items()),
+        f"missing values: {_listed(gaps) or 'none'}",
+        *summary["notes"],
+    ]
+    body = [
+        textwrap.fill(_printable(line), _WIDTH, initial_indent="  ", subsequent_indent="    ")
+        for line in lines
+    ]
+    return "\n".join([_printable(f"{name} ({summary['source']}): {sizes}"), *body])
+
+
+def _listed(items: list[str]) -> str:
+    rest = f" and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
+    return ", ".join(items[:_SHOWN]) + rest
+
+
+def _printable(text: str) -> str:
+    """A file's control characters are shown, so that the terminal does not obey them."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -1,0 +1,71 @@
+"""The column to predict: its labels, and the checks that it holds classes at all."""
+
+import numpy as np
+import pandas as pd
+
+from pipescape.data.categories import case_variants
+from pipescape.data.features import MISSING
+from pipescape.data.numerals import is_number
+from pipescape.data.raw import as_text, first_cell, setting, some
+from pipescape.data.spec import DatasetSpec
+from pipescape.errors import UserError
+
+_PLAIN_INTEGER = r"(?:0|-?[1-9][0-9]{0,17})(?:[.,]00?)?"
+_FRACTION = r"[.,][0-9]*[1-9]|[eE]-"
+_MANY_CLASSES = 20
+_FEWEST_ROWS_A_CLASS = 4
+
+
+def read_labels(cells: pd.Series, spec: DatasetSpec, *, declared: bool) -> pd.Series:
+    """Labels as written, or as integers if all are, so that they sort alike from any format.
+
+    A target that is `declared` to hold categories is believed, however it looks.
+    """
+    labels = as_text(cells)
+    absent = labels.isin(["", *spec.missing])
+    if not declared:
+        # Among words `NA` may be a class; among numbers it is a gap.
+        marked = labels.str.lower().isin(MISSING)
+        absent |= marked if is_number(labels[~marked]).all() else labels == "?"
+    check_complete(labels[absent])
+
+    if variants := case_variants(labels):
+        if spec.letter_case == "merge":
+            labels = labels.replace(variants)
+        elif spec.letter_case is None and not declared:
+            odd = labels[labels.isin(list(variants))]
+            raise UserError(
+                f"the target {first_cell(odd)}, and {variants[odd.iloc[0]]!r} elsewhere. Write "
+                "`letter_case: merge` if they are one class, or `letter_case: keep` if two."
+            )
+    if labels.str.fullmatch(_PLAIN_INTEGER).all():
+        labels = labels.str.replace("[.,].*", "", regex=True).astype("int64")
+    cure = (
+        "Name the column of classes with `target`, or write "
+        f"{setting('categories', labels.name)} if these are classes."
+    )
+    check_classes(labels, cure, declared=declared)
+    return labels
+
+
+def check_complete(absent: pd.Series) -> None:
+    """Stop at rows without a label: leaving them out would change the study unasked."""
+    if not absent.empty:
+        raise UserError(f"the target {first_cell(absent)}. Label such rows, or remove them.")
+
+
+def check_classes(labels: pd.Series, cure: str, *, declared: bool) -> None:
+    """Stop at a target with one class, or with measurements or ids in place of classes."""
+    classes = as_text(pd.Series(np.asarray(labels.unique())))
+    subject = f"the target column {labels.name!r}"
+    if len(classes) == 1:
+        raise UserError(f"{subject} has only one class, {some(classes)}; it needs two or more.")
+    if declared:
+        return
+    if is_number(classes).all() and classes.str.contains(_FRACTION).any():
+        raise UserError(f"{subject} is continuous ({some(classes, 3)}), not classes. {cure}")
+    if len(classes) > max(_MANY_CLASSES, len(labels) / _FEWEST_ROWS_A_CLASS):
+        raise UserError(
+            f"{subject} has {len(classes):,} different values in {len(labels):,} rows: it looks "
+            f"continuous, or like an id, rather than classes. {cure}"
+        )
