@@ -1,1 +1,30 @@
 """Map and search spaces of machine-learning pipelines."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pipescape.api import evaluate
+    from pipescape.errors import UserError
+    from pipescape.grammar.load import load_space
+    from pipescape.steps.build import to_sklearn
+
+__all__ = ["UserError", "evaluate", "load_space", "to_sklearn"]
+
+# Imported on first use, as scikit-learn alone takes a second.
+_HOMES = {
+    "UserError": "errors",
+    "evaluate": "api",
+    "load_space": "grammar.load",
+    "to_sklearn": "steps.build",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pipescape' has no attribute {name!r}")
+    return getattr(import_module(f"pipescape.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

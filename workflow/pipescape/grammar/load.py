@@ -24,15 +24,15 @@ def load_space(
 ) -> Space:
     """The space of a shipped grammar, by name, or of a `.bnf` file.
 
-    `n_features` is the grammar's ATT. Without `missing_values`, its `<imputation>` is removed. If
-    `gridded`, continuous ranges are drawn from the 100 values that enumeration gives them. The other
-    keywords are `weights`, `costs`, `families` and `depth`, as under `geometry` in a study's config.
+    `n_features` is the grammar's ATT. Without `missing_values`, its `<imputation>` is removed.
+    If `gridded`, continuous ranges are drawn from the 100 values that enumeration gives them. The
+    other keywords are `weights`, `costs`, `families` and `depth`, as under the config's `geometry`.
 
     >>> load_space("medium", n_features=8).size
     362556
     """
     path = grammar_path(grammar)
-    settings = Geometry(**geometry)
+    settings = Geometry.checked(geometry)
     root = Compiler(read_grammar(path), n_features, missing_values, settings, gridded).root()
     return Space(path.stem, root, settings)
 

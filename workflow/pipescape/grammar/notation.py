@@ -28,7 +28,8 @@ keyword: KEYWORD _item
 call: OPEN (_item | ",")* ")"
 
 HEAD.5: /<[^<>\s]+>\s*::?=/
-RANGE.4: /(?:(?:RAND(?:INT|FLOAT|ATT)|LOG(?:INT|FLOAT))\s*\(|[if]\s*\((?=\s*(?:[-+.\d]|ATT)))/ BOUNDS
+RANGE.4: (/(?:RAND(?:INT|FLOAT|ATT)|LOG(?:INT|FLOAT))\s*\(/ | SHORT_RANGE) BOUNDS
+SHORT_RANGE: /[if]\s*\((?=\s*(?:[-+.\d]|ATT))/
 BOUNDS: /(?:[^()]|\([^()]*\)){0,200}\)/
 KEYWORD.3: /[A-Za-z_]\w*\s*=/
 OPEN.3: /(?:[A-Za-z_][\w.]*[ \t]*)?\(/

@@ -1,6 +1,8 @@
 """What turns a grammar into a landscape: mutation weights, distance costs and families."""
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+
+from pipescape.settings import Settings
 
 FAMILIES = {
     "naive Bayes": ["GaussianNB", "BernoulliNB", "MultinomialNB", "ComplementNB"],
@@ -27,10 +29,6 @@ FAMILIES = {
     ],
 }
 """The thesis' Table 3.4."""
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Weights(Settings):

@@ -23,8 +23,8 @@ KEPT_DERIVATIONS = 50_000
 class Pipeline:
     """A derivation tree. Its `str` is its text, and trees with the same text are equal.
 
-    `value` is the position of the alternative taken, or the number drawn from a range. `mass` is the
-    sum of the mutation weights in the tree.
+    `value` is the position of the alternative taken, or the number drawn from a range. `mass` is
+    the sum of the mutation weights in the tree.
     """
 
     __slots__ = ("children", "mass", "symbol", "text", "value")

@@ -1,0 +1,17 @@
+"""Find a benchmark's datasets by name."""
+
+import os
+from pathlib import Path
+
+REFERENCE_FOLDER = "PIPESCAPE_TEST_DATA"
+IGNORED_COLUMNS = {"mice-protein": ["MouseID", "Genotype", "Treatment", "Behavior"]}
+
+
+def dataset_entry(name: str) -> dict[str, object]:
+    """A config entry for a file, a file of the reference folder, or a set bundled with sklearn."""
+    folder = Path(os.environ.get(REFERENCE_FOLDER, ".")) / "tabular"
+    path = Path(name) if Path(name).is_file() else next(folder.glob(f"{name}.*"), None)
+    if path is None:
+        return {"name": name, "builtin": name}
+    drop = IGNORED_COLUMNS.get(path.stem, [])
+    return {"name": path.stem, "path": str(path.resolve()), "drop": drop}

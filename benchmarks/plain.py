@@ -1,0 +1,91 @@
+"""The baseline: a plain loop over scikit-learn pipelines. It shares no code with the engine."""
+
+import multiprocessing
+import os
+import resource
+import signal
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
+
+import numpy as np
+import psutil
+from sklearn.metrics import get_scorer
+from threadpoolctl import threadpool_limits
+
+from pipescape import to_sklearn
+
+
+class Outcome(NamedTuple):
+    status: str
+    validation: float
+    test: float
+    seconds: float
+
+
+@dataclass(frozen=True)
+class PlainLoop:
+    X: Any
+    y: np.ndarray
+    folds: np.ndarray
+    metric: str = "f1_weighted"
+    seed: int = 0
+    memory: str | None = None
+    """A folder for `Pipeline(memory=...)`."""
+
+    def fit(self, text: str) -> Outcome:
+        X, y, folds = self.X, self.y, self.folds
+        scorer = get_scorer(self.metric)
+        started = time.thread_time()
+        scores = []
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                for fold in range(folds.max() + 1):
+                    train = (folds >= 0) & (folds != fold)
+                    model = to_sklearn(text, self.seed).set_params(memory=self.memory)
+                    model.fit(X[train], y[train])
+                    held_out = folds == fold, folds < 0
+                    scores.append([scorer(model, X[rows], y[rows]) for rows in held_out])
+            status = "ok" if np.isfinite(scores).all() else "error"
+        except MemoryError:
+            status = "memory"
+        except Exception:
+            status = "error"
+        validation, test = np.mean(scores, axis=0) if status == "ok" else (np.nan, np.nan)
+        return Outcome(status, validation, test, time.thread_time() - started)
+
+    def limited(self, texts: Sequence[str], timeout: float, memory_mb: int) -> Iterator[Outcome]:
+        """Fit each text in a child process, which is replaced when a limit kills it."""
+        for text in texts:  # Imports are not charged to the baseline.
+            to_sklearn(text)
+        done = 0
+        while done < len(texts):
+            ours, theirs = multiprocessing.Pipe(duplex=False)
+            child = multiprocessing.get_context("fork").Process(
+                target=self._serve, args=(texts[done:], timeout, memory_mb, theirs), daemon=True
+            )
+            child.start()
+            theirs.close()
+            try:
+                while done < len(texts):
+                    yield ours.recv()
+                    done += 1
+            except EOFError:
+                child.join()
+                late = child.exitcode == -signal.SIGPROF
+                yield Outcome("timeout" if late else "error", np.nan, np.nan, timeout * late)
+                done += 1
+            child.join()
+
+    def _serve(self, texts: Sequence[str], timeout: float, memory_mb: int, out: Connection) -> None:
+        threadpool_limits(1)
+        used = psutil.Process().memory_info()
+        cap = used.data - used.rss + (memory_mb << 20)
+        resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+        for text in texts:
+            signal.setitimer(signal.ITIMER_PROF, timeout)
+            out.send(self.fit(text))
+        os._exit(0)

@@ -1,0 +1,1 @@
+"""Results kept on disk, keyed by all that they depend on."""

@@ -1,0 +1,31 @@
+"""What a supervisor and its worker say to each other."""
+
+from typing import NamedTuple
+
+from pipescape.engine.results import Fit, Result
+
+
+class Job(NamedTuple):
+    """Pipelines that differ only in their last step. A `suspect` job has killed a worker before."""
+
+    prefix: tuple[str, ...]
+    finals: list[str]
+    suspect: bool = False
+
+
+class Report(NamedTuple):
+    """Finished pipelines by last step, and the next unit: lists of equivalent last steps.
+
+    The job is over when there is no next unit.
+    """
+
+    finished: list[tuple[list[str], Result]]
+    fits: dict[bytes, Fit]
+    unit: list[list[str]]
+
+
+class Death(NamedTuple):
+    """`code` is an exit status, or minus a signal. `depth` is as in Guard."""
+
+    code: int
+    depth: int = 0

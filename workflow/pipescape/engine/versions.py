@@ -1,0 +1,92 @@
+"""Digests of the code that a result depends on, so that a stale one is never served."""
+
+import ast
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from importlib import metadata
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+import xxhash
+
+from pipescape.errors import UserError
+from pipescape.paths import PACKAGE
+from pipescape.steps.text import dotted_names
+
+NUMERICAL_LIBRARIES = ("scikit-learn", "numpy", "scipy", "numba")
+FITNESS_CODE = ("steps", "engine/fitting", "engine/shortcuts")
+MAYBE_DOTTED = re.compile(r"\.\s*[^\W\d]")
+COVERED = {"sklearn", "numpy", "scipy", "pipescape", *sys.stdlib_module_names}
+
+
+def source_digest(*paths: str) -> str:
+    """A digest of modules and folders of this package."""
+    digest = xxhash.xxh3_64()
+    for path in (PACKAGE / name for name in paths):
+        files = [path] if path.is_file() else sorted(path.rglob("*.*"))
+        for file in files:
+            if "__pycache__" not in file.parts:
+                digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+@cache
+def fitness_versions() -> dict[str, str]:
+    versions = {name: metadata.version(name) for name in NUMERICAL_LIBRARIES}
+    return {**versions, "pipescape": source_digest(*FITNESS_CODE)}
+
+
+@lru_cache(maxsize=50_000)
+def foreign_code(step: str) -> int:
+    """A digest of the other libraries and users' modules that a step names; 0 if it names none."""
+    digest = 0
+    if MAYBE_DOTTED.search(step):
+        with suppress(UserError):  # A step that cannot be read fails when it is built.
+            for package in {name.partition(".")[0] for name in dotted_names(step)} - COVERED:
+                digest ^= package_digest(package)
+    return digest
+
+
+@cache
+def package_digest(package: str) -> int:
+    """Covers the version of an installed package, or the source of a local one and its imports."""
+    digest = xxhash.xxh3_64()
+    pending = [package]
+    for name in pending:
+        spec = PathFinder.find_spec(name)
+        folders = list(spec.submodule_search_locations or ()) if spec else []
+        files = [Path(spec.origin)] if spec and spec.origin and not folders else []
+        places = [*map(Path, folders), *files]
+        installed = all({"site-packages", "dist-packages"} & {*place.parts} for place in places)
+        if installed and (distributions := _distributions().get(name)):
+            digest.update(repr((name, sorted(map(metadata.version, distributions)))).encode())
+            continue
+        for file in files + sorted(f for folder in folders for f in Path(folder).rglob("*.py")):
+            source = file.read_bytes()
+            digest.update(source)
+            pending += sorted(set(_imports(source)) - COVERED - set(pending))
+    return digest.intdigest() >> 1
+
+
+def forget_foreign_code() -> None:
+    """Look at users' modules afresh: they may have been edited since this process last did."""
+    foreign_code.cache_clear()
+    package_digest.cache_clear()
+
+
+_distributions = cache(metadata.packages_distributions)
+
+
+def _imports(source: bytes) -> Iterator[str]:
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]

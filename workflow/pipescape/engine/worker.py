@@ -1,0 +1,112 @@
+"""The processes that fit.
+
+A template process imports the libraries and holds the task. It forks a worker, and another each time
+that one dies, so a kill costs milliseconds. It ends the worker when the supervisor is gone.
+"""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+import warnings
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from multiprocessing.reduction import recv_handle
+
+import numpy as np
+import scipy.linalg
+
+from pipescape.engine.fitting.evaluator import Evaluator, failure
+from pipescape.engine.fitting.step import Step
+from pipescape.engine.guard import Guard
+from pipescape.engine.messages import Death, Job, Report
+from pipescape.engine.results import Result
+from pipescape.engine.shortcuts import registry
+from pipescape.errors import UserError
+
+
+def run_template(descriptor: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    warnings.simplefilter("ignore")
+    np.seterr(all="ignore")
+    control = Connection(descriptor)
+    with suppress(EOFError, ConnectionError):
+        task, timeout, memory_mb = control.recv()
+        try:
+            evaluator = Evaluator(task, Guard(timeout, memory_mb))
+            _warm_up()
+            evaluator.guard.install()
+        except UserError as error:
+            control.send(error)
+            return
+        gc.freeze()
+        gc.enable()
+        while True:
+            control.send(_fork_worker(control, evaluator))
+
+
+def _warm_up() -> None:
+    registry.load_all()
+    # BLAS takes its buffers at first use, and ends the process if it cannot have them.
+    square = np.ones((256, 256))
+    scipy.linalg.blas.dgemm(1.0, square @ square, square)
+
+
+def _fork_worker(control: Connection, evaluator: Evaluator) -> Death:
+    channel = recv_handle(control)
+    ended, living = os.pipe()
+    evaluator.guard.depth[0] = 0
+    if (pid := os.fork()) == 0:
+        control.close()
+        try:
+            _serve(Connection(channel), evaluator)
+        except (EOFError, ConnectionError):
+            os._exit(0)
+        except Exception:
+            traceback.print_exc()
+        finally:
+            sys.stdout.flush()
+            os._exit(1)
+    os.close(channel)
+    os.close(living)
+    try:
+        control.send(pid)
+        wait([control, ended])
+    finally:
+        os.close(ended)
+        os.kill(pid, signal.SIGKILL)
+        status = os.waitpid(pid, 0)[1]
+    return Death(os.waitstatus_to_exitcode(status), evaluator.guard.depth[0])
+
+
+def _serve(channel: Connection, evaluator: Evaluator) -> None:
+    while True:
+        job, fits = channel.recv()
+        evaluator.fits.update(fits)
+        for report in _work(job, evaluator):
+            channel.send(report)
+
+
+def _work(job: Job, evaluator: Evaluator) -> Iterator[Report]:
+    finished: list[tuple[list[str], Result]] = []
+    prefix: list[Step] = []
+    members: dict[bytes, tuple[Step, list[str]]] = {}
+    for text in job.finals:
+        try:
+            prefix = prefix or list(map(evaluator.step, job.prefix))
+            step = evaluator.step(text)
+        except Exception as error:
+            finished.append(([text], Result(*failure(error, 0.0)[:2])))
+        else:
+            members.setdefault(step.identity, (step, []))[1].append(text)
+    units: dict[Hashable, dict[Step, list[str]]] = defaultdict(dict)
+    for step, texts in members.values():
+        units[step.kin or step.identity][step] = texts
+    for unit in [*units.values(), {}]:
+        news, evaluator.news = evaluator.news, {}
+        yield Report(finished, news, list(unit.values()))
+        if unit:
+            finished = list(zip(unit.values(), evaluator.evaluate(prefix, list(unit)), strict=True))
