@@ -79,11 +79,12 @@ def _logistic_regression(cls: type, **arguments: Any) -> Any:
 
 def _nearest_centroid(cls: type, metric: Any = "euclidean", **arguments: Any) -> Any:
     """Only two metrics remain. Minkowski's, having no way to set p, was the Euclidean."""
+    metric = "euclidean" if metric == "minkowski" else metric
+    if metric in ("euclidean", "manhattan"):
+        return cls(metric=metric, **arguments)
     from pipescape.steps.rebuilt import AnyMetricNearestCentroid
 
-    metric = "euclidean" if metric == "minkowski" else metric
-    chosen = cls if metric in ("euclidean", "manhattan") else AnyMetricNearestCentroid
-    return chosen(metric=metric, **arguments)
+    return AnyMetricNearestCentroid(metric=metric, **arguments)
 
 
 def _passive_aggressive(cls: type, C: float = 1.0, loss: str = "hinge", **arguments: Any) -> Any:
@@ -98,20 +99,23 @@ def _passive_aggressive(cls: type, C: float = 1.0, loss: str = "hinge", **argume
 
 def _ridge(cls: type, normalize: bool = False, **arguments: Any) -> Any:
     """`normalize` was removed. It had no effect without an intercept."""
+    model = cls(**arguments)
+    if not (normalize and model.fit_intercept):
+        return model
     from pipescape.steps.rebuilt import normalized_ridge
 
-    model = cls(**arguments)
-    return normalized_ridge(model) if normalize and model.fit_intercept else model
+    return normalized_ridge(model)
 
 
 def _support_vectors(cls: type, probability: bool = False, **arguments: Any) -> Any:
     """`probability` is deprecated, and a shape of None is refused. Neither changed a label."""
-    from pipescape.steps.rebuilt import WithProbabilities
-
     if arguments.get("decision_function_shape", "ovr") is None:
         del arguments["decision_function_shape"]
-    model = cls(**arguments)
-    return WithProbabilities(model) if probability else model
+    if not probability:
+        return cls(**arguments)
+    from pipescape.steps.rebuilt import WithProbabilities
+
+    return WithProbabilities(cls(**arguments))
 
 
 _CHANGES = {

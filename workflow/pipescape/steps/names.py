@@ -15,8 +15,15 @@ from pipescape.errors import UserError, suggestion
 
 _WITHOUT_STEPS = {"base", "conftest", "datasets", "exceptions", "inspection", "metrics", "utils"}
 _INNER_MODULES = ("feature_extraction/image", "feature_extraction/text", "gaussian_process/kernels")
-_EXPORTED_CLASS = re.compile(r'"([A-Z]\w+)"[,\]]')
+_EXPORTED_CLASS = re.compile(r'"([A-Z]\w+)"')
 _DEFINED_CLASS = re.compile(r"^class ([A-Z]\w+)", re.MULTILINE)
+
+# Classes that scikit-learn hides until a module of `sklearn.experimental` is imported.
+_EXPERIMENTAL = {
+    "HalvingGridSearchCV": "enable_halving_search_cv",
+    "HalvingRandomSearchCV": "enable_halving_search_cv",
+    "IterativeImputer": "enable_iterative_imputer",
+}
 
 # The methods that mark an estimator, a cross-validation splitter and a Gaussian-process kernel.
 _MARKS = (("fit",), ("split", "get_n_splits"), ("diag", "is_stationary"))
@@ -49,6 +56,8 @@ def find_class(name: str) -> type:
 def find_value(dotted: str) -> Any:
     """What a dotted name stands for, importing as much of it as names modules."""
     path, *attributes = dotted.split(".")
+    if path == "sklearn" and (switch := _EXPERIMENTAL.get(dotted.rpartition(".")[2])):
+        import_module(f"sklearn.experimental.{switch}")
     found = _import(path)
     if found is None:
         known = (module.name for module in pkgutil.iter_modules())
@@ -72,6 +81,8 @@ def parameters(cls: type) -> Mapping[str, inspect.Parameter]:
     """A class's named parameters, with those of the parents to which it passes `**kwargs` on."""
     named: dict[str, inspect.Parameter] = {}
     for ancestor in cls.__mro__[:-1]:
+        if "__init__" not in vars(ancestor):
+            continue
         declared = inspect.signature(ancestor).parameters
         named = {
             name: parameter

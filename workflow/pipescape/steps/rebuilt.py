@@ -60,11 +60,11 @@ class WithProbabilities(ClassifierMixin, BaseEstimator):
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self.estimator_ = clone(self.estimator).fit(X, y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self.estimator_ = clone(self.estimator).fit(X, y, sample_weight=sample_weight)
         self.classes_ = self.estimator_.classes_
         self.n_features_in_ = self.estimator_.n_features_in_
-        self._training = deepcopy((X, y))
+        self._training = deepcopy((X, y, sample_weight))
         self._calibrated: CalibratedClassifierCV | None = None
         return self
 
@@ -82,11 +82,13 @@ class WithProbabilities(ClassifierMixin, BaseEstimator):
             self._calibrated = self._calibrate(*self._training)
         return self._calibrated.predict_proba(X)
 
-    def _calibrate(self, X: Any, y: Any) -> CalibratedClassifierCV:
+    def _calibrate(self, X: Any, y: Any, sample_weight: Any) -> CalibratedClassifierCV:
         """Scale on five folds, or as many as the rarest class has rows."""
         machine = clone(self.estimator).set_params(decision_function_shape="ovr")
         folds = min(5, int(np.unique(y, return_counts=True)[1].min()))
         if folds == 1:
             every_row = np.arange(len(y))
-            return CalibratedClassifierCV(machine, cv=[(every_row, every_row)]).fit(X, y)
-        return CalibratedClassifierCV(machine, cv=folds, ensemble=False).fit(X, y)
+            return CalibratedClassifierCV(machine, cv=[(every_row, every_row)]).fit(
+                X, y, sample_weight
+            )
+        return CalibratedClassifierCV(machine, cv=folds, ensemble=False).fit(X, y, sample_weight)

@@ -1,4 +1,4 @@
-"""AdaBoost on class probabilities: SAMME.R of Zhu, Zou, Rosset and Hastie's multi-class AdaBoost."""
+"""AdaBoost on class probabilities: Zhu, Zou, Rosset and Hastie's SAMME.R."""
 
 from collections.abc import Iterator
 from numbers import Integral
