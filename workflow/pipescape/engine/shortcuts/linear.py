@@ -1,0 +1,23 @@
+"""Labels from the weights of a linear classifier."""
+
+import numpy as np
+
+from pipescape.engine.fitting.fold import Fold
+
+
+def held_out_scores(fold: Fold, weights: np.ndarray, intercept: np.ndarray | float) -> np.ndarray:
+    """A column for each row of `weights`. Matrices are multiplied apart, to round as `predict`."""
+    return np.vstack([matrix @ weights.T + intercept for matrix in fold.held_out])
+
+
+def best_classes(scores: np.ndarray) -> np.ndarray:
+    """The winning column of each row; a lone column scores the second class against the first."""
+    return (scores[:, 0] > 0).astype(np.intp) if scores.shape[1] == 1 else scores.argmax(axis=1)
+
+
+def clear_winners(scores: np.ndarray, margin: float) -> bool:
+    """Whether each row is won by more than `margin`, relative to its scores where they pass 1."""
+    if scores.shape[1] == 1:
+        return bool((np.abs(scores) > margin).all())
+    ranked = np.sort(scores, axis=1)
+    return bool((ranked[:, -1] - ranked[:, -2] > margin * (1 + np.abs(ranked[:, -1]))).all())
