@@ -1,0 +1,88 @@
+"""A fold's matrices in the forms that trees read."""
+
+import numpy as np
+from scipy import sparse
+
+from pipescape.engine.fitting.fold import Fold, Matrix
+from pipescape.engine.shortcuts.trees.layout import SAME_VALUE, Columns
+
+LARGEST = 1e30
+"""Sums of larger values may overflow float32, which scikit-learn takes for missing values."""
+
+MAX_ROWS = 1_000_000
+"""With more training rows, the grower's sort keys may overflow."""
+
+
+def is_readable(fold: Fold) -> bool:
+    """Whether trees accept the fold without complaint, and it has two classes or more."""
+
+    def check() -> bool:
+        if not fold.finite or fold.y.dtype.kind not in "iu" or np.ptp(fold.y) == 0:
+            return False
+        if any(matrix.shape[1] != fold.X.shape[1] for matrix in fold.matrices):
+            return False
+        if fold.dense:
+            return all(np.abs(matrix).max() < LARGEST for matrix in fold.matrices)
+        return all(
+            sparse.issparse(matrix)
+            and matrix.indices.dtype == matrix.indptr.dtype == np.int32
+            and matrix.copy().has_canonical_format
+            and np.abs(matrix.data).max(initial=0) < LARGEST
+            for matrix in fold.matrices
+        )
+
+    return fold.shared("trees: readable", check)
+
+
+def all_rows(fold: Fold) -> Matrix:
+    """The training rows, then the held-out ones, as float32."""
+
+    def stack() -> Matrix:
+        if fold.dense:
+            return np.concatenate(fold.matrices, dtype=np.float32)
+        return sparse.vstack(fold.matrices, format="csr", dtype=np.float32)
+
+    return fold.shared("trees: rows", stack)
+
+
+def columns_of(fold: Fold) -> Columns | None:
+    """What the compiled grower reads, unless the fold is sparse and more than indicators."""
+    if len(fold.y) > MAX_ROWS:
+        return None
+    if fold.dense:
+        return fold.shared("trees: columns", lambda: _ranked(all_rows(fold), len(fold.y)))
+    if fold.shared("trees: indicators", lambda: _are_indicators(all_rows(fold))):
+        return fold.shared("trees: columns", lambda: _packed(all_rows(fold)))
+    return None
+
+
+def tied_features(columns: Columns, kinds: np.ndarray) -> np.ndarray:
+    """For each dense feature, whether training rows of different kinds share a value."""
+    ranks = np.take_along_axis(columns.ranks, columns.order, axis=1)
+    return ((np.diff(ranks) == 0) & (np.diff(kinds[columns.order]) != 0)).any(axis=1)
+
+
+def _ranked(rows: np.ndarray, n_train: int) -> Columns:
+    values = np.ascontiguousarray(rows.T)
+    order = np.argsort(values[:, :n_train], axis=1)
+    ascending = np.take_along_axis(values, order, axis=1)
+    firsts = np.zeros(order.shape, np.uint32)
+    firsts[:, 1:] = (ascending[:, 1:] != ascending[:, :-1]) * np.arange(1, n_train)
+    ranks = np.empty_like(firsts)
+    np.put_along_axis(ranks, order, np.maximum.accumulate(firsts, axis=1), axis=1)
+    return Columns(values, ranks, order.astype(np.uint32, order="C"), np.zeros((0, 0), np.int64))
+
+
+def _are_indicators(rows: Matrix) -> bool:
+    """Whether the stored values of each column are equal, and clearly above zero."""
+    levels = np.zeros(rows.shape[1], np.float32)
+    levels[rows.indices] = rows.data
+    return bool(((rows.data > SAME_VALUE) & (rows.data == levels[rows.indices])).all())
+
+
+def _packed(rows: Matrix) -> Columns:
+    row, feature = rows.tocoo().coords
+    bits = np.zeros((rows.shape[1], (rows.shape[0] + 63) // 64), np.int64)
+    np.bitwise_or.at(bits, (feature, row >> 6), np.int64(1) << (row & 63))
+    nothing = np.zeros((0, 0), np.uint32)
+    return Columns(np.zeros((1, 0), np.float32), nothing, nothing, bits)

@@ -1,0 +1,65 @@
+"""The feature steps that are made of trees."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.ensemble import ExtraTreesClassifier, RandomTreesEmbedding
+from sklearn.feature_selection import SelectFromModel
+from sklearn.utils import _align_api_if_sparse, _safe_indexing
+
+from pipescape.engine.fitting.fold import Fold, Matrix
+from pipescape.engine.shortcuts.registry import Estimator, transforms
+from pipescape.engine.shortcuts.trees.columns import is_readable
+from pipescape.engine.shortcuts.trees.draws import splitter_state, tree_seeds
+from pipescape.engine.shortcuts.trees.forests import Forest, is_ordinary
+from pipescape.engine.shortcuts.trees.grower import Grower
+from pipescape.engine.shortcuts.trees.recipe import is_seeded, recipe_of
+
+
+@transforms(RandomTreesEmbedding)
+def embed(model: Estimator, fold: Fold) -> Sequence[Matrix] | None:
+    """Holds for a seeded, sparse embedding with no limit on leaves, on a readable fold."""
+    if not (is_seeded(model) and model.sparse_output and is_readable(fold)) or model.max_leaf_nodes:
+        return None
+    grower = Grower(fold, regression=True)
+    recipe = recipe_of(model, fold.X.shape, "squared_error", random=True)
+    noise = np.random.RandomState(model.random_state).uniform(size=len(fold.y))
+    hot, width = np.empty((len(grower.everyone), model.n_estimators), np.int32), 0
+    for column, seed in zip(hot.T, tree_seeds(model.random_state, model.n_estimators), strict=True):
+        tree = grower.regressor(recipe, splitter_state(seed), noise, grower.ones)
+        in_order = tree.leaves_in_order()
+        positions = np.empty(len(tree.values), np.int32)
+        positions[in_order] = np.arange(width, width + len(in_order))
+        column[:], width = positions.take(tree.leaves(grower.everyone)), width + len(in_order)
+    ends = np.cumsum([matrix.shape[0] for matrix in fold.matrices])
+    return [_one_hot(rows, width) for rows in np.split(hot, ends[:-1])]
+
+
+def _one_hot(hot: np.ndarray, width: int) -> Matrix:
+    starts = np.arange(0, hot.size + 1, hot.shape[1], dtype=np.int32)
+    parts = np.ones(hot.size), hot.flatten(), starts
+    return _align_api_if_sparse(sparse.csr_array(parts, shape=(len(hot), width)))
+
+
+@transforms(SelectFromModel)
+def select(model: Estimator, fold: Fold) -> Sequence[Matrix] | None:
+    """Holds for the default selection by ordinary extra trees, on a readable fold."""
+    inner = model.estimator
+    default = SelectFromModel(inner).get_params(deep=False)
+    if type(inner) is not ExtraTreesClassifier or model.get_params(deep=False) != default:
+        return None
+    inner._validate_params()
+    if not (is_ordinary(inner) and is_readable(fold)):
+        return None
+    seeds = tree_seeds(inner.random_state, inner.n_estimators)
+    trees = Forest.of(inner, fold).trees(Grower(fold), seeds)
+    shares = [tree.importances(fold.X.shape[1]) for tree in trees if len(tree.values) > 1]
+    if not np.any(shares):
+        return None
+    importances = np.mean(shares, axis=0)
+    importances = np.abs(importances / importances.sum())
+    kept = importances >= importances.mean()
+    if not kept.any():
+        return None
+    return [_safe_indexing(m if fold.dense else m.tocsr(), kept, axis=1) for m in fold.matrices]
