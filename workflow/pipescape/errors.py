@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+ERROR_MARK = "pipescape: error: "
+
 
 class UserError(ValueError):
     """A mistake in a config, grammar or dataset. The message names the cause and the cure."""

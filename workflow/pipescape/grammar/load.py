@@ -1,5 +1,6 @@
 """Load a shipped or a user's grammar."""
 
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -37,8 +38,12 @@ def load_space(
     return Space(path.stem, root, settings)
 
 
+def shipped_grammars() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(GRAMMARS.glob("*.bnf"))}
+
+
 def grammar_path(grammar: str | PathLike[str]) -> Path:
-    shipped = {path.stem: path for path in sorted(GRAMMARS.glob("*.bnf"))}
+    shipped = shipped_grammars()
     path = shipped.get(str(grammar), Path(grammar).expanduser())
     if not path.is_file():
         nearby = [str(each) for each in path.parent.glob("*.bnf")]
@@ -49,10 +54,15 @@ def grammar_path(grammar: str | PathLike[str]) -> Path:
     return path
 
 
+@lru_cache(maxsize=64)
+def _parsed(text: str, source: str) -> Grammar:
+    return checked_grammar(read_rules(text, source), source)
+
+
 def read_grammar(path: Path) -> Grammar:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise located_error(str(path), line, "this is not UTF-8. Save the file as UTF-8.") from None
-    return checked_grammar(read_rules(text, str(path)), str(path))
+    return _parsed(text, str(path))

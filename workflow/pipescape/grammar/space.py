@@ -7,11 +7,10 @@ from itertools import islice
 from random import Random
 
 from pipescape.grammar.covering import covering
-from pipescape.grammar.distance import Distances
 from pipescape.grammar.matching import parse
 from pipescape.grammar.mutation import neighbours
 from pipescape.grammar.settings import Geometry
-from pipescape.grammar.symbols import Choice, Pipeline
+from pipescape.grammar.symbols import Choice, Pipeline, Step, Symbol, symbols_below
 
 Seed = int | tuple[int | str, ...]
 
@@ -51,6 +50,8 @@ class Space:
         return list(islice(neighbours(self.parse(pipeline), stream(seed)), count))
 
     def distance(self, a: Pipeline | str, b: Pipeline | str) -> float:
+        from pipescape.grammar.distance import Distances  # NumPy is slow to import.
+
         return float(Distances([self.parse(a)], self.geometry).to(self.parse(b))[0])
 
     def parse(self, text: Pipeline | str) -> Pipeline:
@@ -62,6 +63,23 @@ class Space:
     def covering(self, seed: Seed = 0) -> list[Pipeline]:
         """A few pipelines that between them take every alternative and both ends of each range."""
         return covering(self.root, stream(seed))
+
+    def algorithms(self) -> tuple[int, int]:
+        """How many distinct preprocessors and classifiers the grammar names."""
+        every: set[int] = set()
+        last: dict[Symbol, set[int]] = {}
+        for symbol in symbols_below(self.root):
+            last[symbol] = set()
+            for alternative in symbol.alternatives if isinstance(symbol, Choice) else ():
+                every.update(
+                    step.algorithm for step in alternative.layout if isinstance(step, Step)
+                )
+                for entry in alternative.layout[-1:]:
+                    if isinstance(entry, Step):
+                        last[symbol].add(entry.algorithm)
+                    else:
+                        last[symbol] |= last[alternative.children[entry]]
+        return len(every - last[self.root]), len(last[self.root])
 
     def __repr__(self) -> str:
         return f"<Space {self.name}: {format_size(self.size)} pipelines>"

@@ -58,14 +58,18 @@ class Echo(ClassifierMixin, BaseEstimator):
         return labels
 
 
+def named_scorer(metric: str) -> Any:
+    if metric not in get_scorer_names():
+        raise UserError(
+            f"evaluation.metric: {metric!r} is not a scikit-learn scorer."
+            + suggestion(metric, get_scorer_names())
+        )
+    return get_scorer(metric)
+
+
 class Scorer:
     def __init__(self, task: Task) -> None:
-        if task.metric not in get_scorer_names():
-            raise UserError(
-                f"evaluation.metric: {task.metric!r} is not a scikit-learn scorer."
-                + suggestion(task.metric, get_scorer_names())
-            )
-        self._scorer = get_scorer(task.metric)
+        self._scorer = named_scorer(task.metric)
         self._from_counts = FROM_COUNTS.get(task.metric)
         self._classes = len(task.classes)
         self._truths = [

@@ -1,0 +1,38 @@
+# The default study. It also supplies every key that another study's file leaves out.
+# docs/config.md explains each key.
+
+seed: 0
+
+datasets:
+  - {name: iris, builtin: iris}
+  - {name: wine, builtin: wine}
+  # - {name: diabetes, openml: 37}
+  # - {name: mine, path: mine.csv, target: label, drop: [id]}
+
+# small, medium, large, auto-sklearn, hyperopt-sklearn, or the path of a .bnf file
+spaces:
+  - {grammar: tiny, enumerate: true}
+  - small
+  - medium
+
+evaluation:
+  metric: f1_weighted
+  test_fraction: 0.3
+  folds: 5
+  timeout_seconds: 300 # CPU time for one pipeline, over all folds
+  memory_mb: 2048
+  shards: 4 # jobs for each dataset and space; results do not depend on it
+
+# A count of 0 turns a stage off. The thesis has 10 samples of 10,000 pipelines, and 10 walks of
+# 15,000 steps with 50 neighbours.
+samples: {count: 4, size: 100}
+walks: {count: 2, length: 50, neighbours: 5}
+
+landscape:
+  fitness: test # or validation
+  tolerance: sd # or a number
+
+optimizers: {names: []}
+
+cache: results/cache
+openml_server: https://www.openml.org/api/v1/xml

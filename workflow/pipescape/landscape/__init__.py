@@ -1,0 +1,1 @@
+"""Samples, walks and the metrics of a fitness landscape."""

@@ -1,0 +1,148 @@
+"""The tables measured on each landscape. To add a metric or a table, list its function below."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pipescape.landscape import metrics
+from pipescape.landscape.landscape import Landscape, Sample, Walk
+
+LENGTHS = 10
+NEIGHBOURHOOD_SIZES = 5
+LAGS = 30
+TOLERANCES = np.round(np.r_[0, 0.001, 0.002, 0.005, 0.01:0.1:0.01, 0.1:1.01:0.05], 3)
+
+OF_LANDSCAPES: dict[str, Callable[[Landscape], float]] = {"tolerance": Landscape.tolerance}
+
+
+def neutrality(landscape: Landscape, walk: Walk) -> float:
+    return metrics.neutrality(walk.differences, landscape.tolerance())
+
+
+def correlation_length(landscape: Landscape, walk: Walk) -> float:
+    return metrics.correlation_length(metrics.autocorrelation(walk.fitness))
+
+
+def fdc(landscape: Landscape, sample: Sample) -> float:
+    return metrics.fdc(sample.fitness, sample.distances.to_nearest(sample.best()))
+
+
+def fdc_global(landscape: Landscape, sample: Sample) -> float:
+    return metrics.fdc(sample.fitness, sample.distances.to_nearest(landscape.global_optima))
+
+
+def invalid_share(landscape: Landscape, sample: Sample) -> float:
+    return 1 - len(sample.fitness) / sample.size
+
+
+OF_WALKS = [neutrality, correlation_length]
+OF_SAMPLES = [fdc, invalid_share]
+OF_SAMPLES_IF_ENUMERATED = [fdc_global]
+
+
+def attempt(metric: Callable[..., float], *arguments: Any) -> tuple[float, str | None]:
+    """The value, or NaN and the reason that there is none."""
+    try:
+        return metric(*arguments), None
+    except metrics.Undefined as reason:
+        return np.nan, str(reason)
+
+
+def table(rows: Iterable[tuple], **types: Any) -> pd.DataFrame:
+    """A frame that has its columns and their types even with no rows."""
+    return pd.DataFrame(list(rows), columns=list(types)).astype(types)
+
+
+def metric_values(landscape: Landscape) -> pd.DataFrame:
+    enumerated = landscape.row_of_rank is not None
+    plan: list[tuple[list, list]] = [
+        (OF_WALKS, landscape.walks),
+        (OF_SAMPLES + OF_SAMPLES_IF_ENUMERATED * enumerated, landscape.samples),
+    ]
+    rows = [(name, 0, *attempt(metric, landscape)) for name, metric in OF_LANDSCAPES.items()]
+    rows += [
+        (metric.__name__, number, *attempt(metric, landscape, replicate))
+        for functions, replicates in plan
+        for metric in functions
+        for number, replicate in enumerate(replicates)
+    ]
+    return table(rows, metric="str", replicate=int, value=float, reason="str")
+
+
+def neutrality_by_tolerance(landscape: Landscape) -> pd.DataFrame:
+    rows = (
+        (number, delta, attempt(metrics.neutrality, walk.differences, delta)[0])
+        for number, walk in enumerate(landscape.walks)
+        for delta in TOLERANCES
+    )
+    return table(rows, walk=int, tolerance=float, neutrality=float)
+
+
+def neutrality_by_size(landscape: Landscape) -> pd.DataFrame:
+    """Neutrality as shorter walks and smaller neighbourhoods would have given it."""
+    delta, reason = attempt(landscape.tolerance)
+    rows = (
+        (
+            number,
+            length,
+            size,
+            attempt(metrics.neutrality, walk.differences[:length, :size], delta)[0],
+        )
+        for number, walk, length in _beginnings(landscape)
+        for size in _fractions(walk.neighbours.shape[1], NEIGHBOURHOOD_SIZES)
+        if not reason
+    )
+    return table(rows, walk=int, length=int, neighbours=int, neutrality=float)
+
+
+def autocorrelation(landscape: Landscape) -> pd.DataFrame:
+    rows = (
+        (number, lag, attempt(metrics.autocorrelation, walk.fitness, lag)[0])
+        for number, walk in enumerate(landscape.walks)
+        for lag in range(min(LAGS, len(walk.rows) // 2) + 1)
+    )
+    return table(rows, walk=int, lag=int, autocorrelation=float)
+
+
+def correlation_by_length(landscape: Landscape) -> pd.DataFrame:
+    rows = (
+        (number, length, attempt(correlation_length, landscape, _first(walk, length))[0])
+        for number, walk, length in _beginnings(landscape)
+    )
+    return table(rows, walk=int, length=int, correlation_length=float)
+
+
+def fitness_quantiles(landscape: Landscape) -> pd.DataFrame:
+    """The distribution of the valid sampled pipelines' fitness, in 1,001 quantiles."""
+    shares = np.linspace(0, 1, 1001)
+    fitness = landscape.sampled_fitness
+    rows = zip(shares, np.quantile(fitness, shares), strict=True) if len(fitness) else ()
+    return table(rows, quantile=float, fitness=float)
+
+
+TABLES: dict[str, Callable[[Landscape], pd.DataFrame]] = {
+    "metrics": metric_values,
+    "neutrality_by_tolerance": neutrality_by_tolerance,
+    "neutrality_by_size": neutrality_by_size,
+    "autocorrelation": autocorrelation,
+    "correlation_by_length": correlation_by_length,
+    "fitness_quantiles": fitness_quantiles,
+}
+
+
+def _first(walk: Walk, length: int) -> Walk:
+    return Walk(walk.rows[:length], walk.neighbours[:length], walk.landscape_fitness)
+
+
+def _beginnings(landscape: Landscape) -> Iterator[tuple[int, Walk, int]]:
+    longest = max((len(walk.rows) for walk in landscape.walks), default=0)
+    for number, walk in enumerate(landscape.walks):
+        for length in _fractions(longest, LENGTHS):
+            if length <= len(walk.rows):
+                yield number, walk, length
+
+
+def _fractions(whole: int, parts: int) -> list[int]:
+    return sorted({-(-whole * part // parts) for part in range(1, parts + 1)} - {0})

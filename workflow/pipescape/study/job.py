@@ -1,0 +1,99 @@
+"""What every rule's script runs within: its log, its errors, and an end when Snakemake is gone."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TextIO
+
+import psutil
+
+from pipescape.errors import ERROR_MARK, UserError
+
+LOCAL_MODULES = "PIPESCAPE_LOCAL_MODULES"
+GRACE_SECONDS = 5
+RUNNERS = ("snakemake", "pipescape")
+
+
+class Job:
+    """A running rule, with Snakemake's `input`, `output`, `params` and `wildcards`."""
+
+    def __init__(self, snakemake: Any, log: TextIO) -> None:
+        self.input, self.output = snakemake.input, snakemake.output
+        self.params, self.wildcards = snakemake.params, snakemake.wildcards
+        self.threads, self.resources = snakemake.threads, snakemake.resources
+        self.name = " ".join([snakemake.rule, *self.wildcards])
+        self.config = snakemake.config
+        """For keys that change no result, such as `cache`; the others come as `params`."""
+        self.log = log
+
+    @property
+    def shard(self) -> tuple[int, int]:
+        """This job's number from 0, and the number of shards."""
+        number, _, count = self.wildcards.shard.partition("-of-")
+        return int(number) - 1, int(count)
+
+    def say(self, text: str) -> None:
+        """Tell the terminal as well as the log."""
+        for stream in (self.log, sys.stderr):
+            print(text, file=stream, flush=True)
+
+
+@contextmanager
+def running() -> Iterator[Job]:
+    """The job that Snakemake has handed to this script."""
+    snakemake = sys.modules["__main__"].snakemake
+    add_local_modules()
+    _stop_when_orphaned()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    with Path(snakemake.log[0]).open("w", encoding="utf-8", buffering=1) as log:
+        logging.basicConfig(stream=log, format="%(message)s", level=logging.WARNING)
+        logging.captureWarnings(True)
+        try:
+            yield Job(snakemake, log)
+        except UserError as error:
+            log.write(f"{ERROR_MARK}{error}\n")
+            sys.exit(1)
+        except KeyboardInterrupt:
+            sys.exit(128 + signal.SIGINT)
+        except Exception:
+            traceback.print_exc(file=log)
+            raise
+
+
+def add_local_modules() -> None:
+    folders = os.environ.get(LOCAL_MODULES, "").split(os.pathsep)
+    sys.path += [folder for folder in folders if folder and folder not in sys.path]
+
+
+def user_errors(logs: Path, since: float) -> list[str]:
+    """The distinct messages that jobs have left for the user, wherever they ran."""
+    recent = (log for log in sorted(logs.rglob("*.log")) if log.stat().st_mtime >= since)
+    tails = (log.read_text("utf-8", "replace").partition(ERROR_MARK) for log in recent)
+    return list(dict.fromkeys(mark + message.strip() for _, mark, message in tails if mark))
+
+
+def _stop_when_orphaned() -> None:
+    """A killed Snakemake cannot end its jobs, and they would race with the next run's."""
+    ancestors = psutil.Process().parents()
+    for depth, ancestor in enumerate(ancestors):
+        with suppress(psutil.Error):
+            if any(Path(word).name in RUNNERS for word in ancestor.cmdline()[:3]):
+                line = ancestors[: depth + 1]
+                threading.Thread(target=_watch, args=(line,), daemon=True).start()
+                return
+
+
+def _watch(line: list[psutil.Process]) -> None:
+    with suppress(psutil.NoSuchProcess):
+        while all(each.status() != psutil.STATUS_ZOMBIE for each in line):
+            time.sleep(0.25)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os._exit(1)

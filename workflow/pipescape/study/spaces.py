@@ -1,0 +1,31 @@
+"""A study's space for one dataset."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pipescape.errors import UserError
+from pipescape.grammar.load import load_space
+from pipescape.grammar.space import Space, format_size
+
+MAX_ENUMERATED = 20_000_000
+
+
+def expand(entry: dict[str, Any], features: int, missing_values: bool, **geometry: Any) -> Space:
+    """`entry` has the `grammar`, whether to `enumerate` it, and the `depth` of its recursion."""
+    geometry = {"depth": entry["depth"], **geometry}
+    enumerated = entry["enumerate"]
+    space = load_space(entry["grammar"], features, missing_values, gridded=enumerated, **geometry)
+    if enumerated and space.size > MAX_ENUMERATED:
+        raise UserError(
+            f"The space {space.name} has {format_size(space.size)} pipelines on {features} "
+            f"features, and at most {MAX_ENUMERATED:,} can be enumerated. Remove `enumerate: true` "
+            "to sample and walk it instead, or narrow the grammar."
+        )
+    return space
+
+
+def read_space(record: str | Path, **geometry: Any) -> Space:
+    """The space that a `space.json` describes."""
+    entry = json.loads(Path(record).read_text())
+    return expand(entry, entry["features"], entry["missing_values"], **geometry)

@@ -1,0 +1,49 @@
+"""What the Snakefile does before any job."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pipescape.config import Study, read_config, study_from
+from pipescape.errors import ERROR_MARK, UserError
+from pipescape.study.checks import check_study
+from pipescape.study.job import LOCAL_MODULES, add_local_modules
+from pipescape.study.parameters import Parameters
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        sys.exit(f"{ERROR_MARK}{error}")
+
+
+def open_study(config: Mapping[str, Any], files: Sequence[Path] | None) -> tuple[Study, Parameters]:
+    """`config` is Snakemake's merge of the defaults, the user's `files` and the command line."""
+    with plain_errors():
+        files = [Path(file) for file in files or ()]
+        for file in files:
+            read_config(file)
+        study = study_from(config, [file.parent for file in files])
+        allow_local_modules(study, files)
+        return study, Parameters(study)
+
+
+def allow_local_modules(study: Study, files: Sequence[Path]) -> None:
+    """Let grammars name modules beside them, beside the study or in the working directory.
+
+    These come last on the path, so that a user's `random.py` shadows nothing.
+    """
+    grammars = [Path(entry.grammar) for entry in study.spaces if Path(entry.grammar).is_file()]
+    folders = [Path.cwd(), *(file.resolve().parent for file in (*files, *grammars))]
+    os.environ[LOCAL_MODULES] = os.pathsep.join(dict.fromkeys(map(str, folders)))
+    add_local_modules()
+
+
+def begin(study: Study) -> None:
+    with plain_errors():
+        check_study(study)

@@ -1,0 +1,102 @@
+import re
+import time
+
+# The library beside this workflow wins over any other copy, here and in jobs. An installed workflow
+# has none beside it; its scripts find the library as they find Snakemake, on the host's path.
+LIBRARY = str(ROOT / "workflow")
+sys.path.insert(0, LIBRARY)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [LIBRARY, os.environ.get("PYTHONPATH")]))
+
+from pipescape.engine.versions import fitness_versions
+from pipescape.engine.versions import source_digest as code
+from pipescape.study.job import user_errors
+from pipescape.study.startup import begin, open_study
+
+study, parameters = open_study(config, workflow.overwrite_configfiles)
+
+STARTED = time.time()
+ENVIRONMENT = str(ROOT / "envs" / "pipescape.yaml")
+LANDSCAPE = "results/landscapes/{dataset}/{space}"
+LOGS = "results/logs"
+DATASETS = [entry.name for entry in study.datasets]
+SPACES = [entry.name for entry in study.spaces]
+ENUMERATED = [entry.name for entry in study.spaces if entry.enumerate]
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def for_landscapes(pattern):
+    return expand(pattern, dataset=DATASETS, space=SPACES)
+
+
+def raised(amount):
+    """A resource that doubles with each retry."""
+    return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
+
+
+def shard_count(wildcards):
+    return parameters.shards(wildcards, Path(f"{LANDSCAPE}/shards/count.json".format(**wildcards)))
+
+
+def shard_files(wildcards, stage, table):
+    """The `table` of every shard of a stage, which has none if this landscape skips it."""
+    count = shard_count(wildcards)
+    enumerated = wildcards.space in ENUMERATED
+    walks = 0 if enumerated else study.walks.count
+    count = {
+        "space": count * enumerated,
+        "samples": count * bool(study.samples.count and not enumerated),
+        "paths": min(count, walks),
+        "neighbours": count * bool(walks and study.walks.neighbours),
+    }[stage]
+    folder = f"{LANDSCAPE}/shards/{stage}".format(**wildcards)
+    return [f"{folder}/{number + 1}-of-{count}.{table}.parquet" for number in range(count)]
+
+
+def draws_to_merge(wildcards):
+    stage = {"ranks": "space", "walks": "paths", "neighbours": "neighbours"}[wildcards.table]
+    return shard_files(wildcards, stage, wildcards.table)
+
+
+def evaluations_to_merge(wildcards):
+    stages = "space", "samples", "paths", "neighbours"
+    return [file for stage in stages for file in shard_files(wildcards, stage, "evaluations")]
+
+
+def sharding(wildcards):
+    return {parameters.sharded_work(wildcards): shard_count(wildcards)}
+
+
+def landscape_files(wildcards):
+    names = ["evaluations", "samples", "walks", "neighbours"]
+    names += ["ranks"] * (wildcards.space in ENUMERATED)
+    files = {name: f"{LANDSCAPE}/{name}.parquet" for name in names}
+    return {"space": f"{LANDSCAPE}/space.json", **files}
+
+
+SHARD_CODE = "engine/results.py", "study/evaluating.py", "study/schemas.py", "study/shards.py"
+TASK = {
+    "dataset": "results/datasets/{dataset}.parquet",
+    "split": "results/splits/{dataset}.parquet",
+}
+# A worker may keep half its limit again in matrices for other pipelines.
+FITTING = {"mem_mb": raised(study.evaluation.memory_mb * 3 // 2 + 1000), "runtime": raised(240)}
+TABLES = {"mem_mb": raised(3000), "runtime": raised(30)}
+LIGHT = {"mem_mb": raised(1000), "runtime": raised(10)}
+
+
+wildcard_constraints:
+    dataset=one_of(DATASETS),
+    space=one_of(SPACES),
+    shard=r"\d+-of-\d+",
+
+
+onstart:
+    begin(study)
+
+
+onerror:
+    for message in user_errors(Path(LOGS), STARTED):
+        print(message, file=sys.stderr)

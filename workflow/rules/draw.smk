@@ -1,0 +1,104 @@
+rule expand_grammar:
+    input:
+        summary=rules.fetch_dataset.output.summary,
+    output:
+        space=f"{LANDSCAPE}/space.json",
+    log:
+        f"{LOGS}/expand_grammar/{{dataset}}/{{space}}.log",
+    localrule: True
+    priority: 10
+    conda:
+        ENVIRONMENT
+    resources:
+        **LIGHT,
+    params:
+        space=parameters.space,
+        code=code("grammar", "study/spaces.py"),
+    script:
+        "../scripts/expand_grammar.py"
+
+
+rule draw_samples:
+    input:
+        space=rules.expand_grammar.output.space,
+    output:
+        samples=f"{LANDSCAPE}/samples.parquet",
+    log:
+        f"{LOGS}/draw_samples/{{dataset}}/{{space}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **LIGHT,
+    params:
+        samples=parameters.samples,
+        code=code("landscape/samples.py", "study/schemas.py"),
+    script:
+        "../scripts/draw_samples.py"
+
+
+rule walk_paths:
+    input:
+        space=rules.expand_grammar.output.space,
+        **TASK,
+    output:
+        walks=f"{LANDSCAPE}/shards/paths/{{shard}}.walks.parquet",
+        evaluations=f"{LANDSCAPE}/shards/paths/{{shard}}.evaluations.parquet",
+    log:
+        f"{LOGS}/walk_paths/{{dataset}}/{{space}}/{{shard}}.log",
+    priority: 5
+    conda:
+        ENVIRONMENT
+    resources:
+        **FITTING,
+    params:
+        engine=parameters.engine,
+        paths=parameters.paths,
+        code=code("landscape/walks.py", *SHARD_CODE),
+    script:
+        "../scripts/walk_paths.py"
+
+
+rule look_up_walks:
+    input:
+        space=rules.expand_grammar.output.space,
+        evaluations=f"{LANDSCAPE}/evaluations.parquet",
+        ranks=f"{LANDSCAPE}/ranks.parquet",
+    output:
+        walks=f"{LANDSCAPE}/walks.parquet",
+        neighbours=f"{LANDSCAPE}/neighbours.parquet",
+    log:
+        f"{LOGS}/look_up_walks/{{dataset}}/{{space}}.log",
+    wildcard_constraints:
+        space=one_of(ENUMERATED),
+    conda:
+        ENVIRONMENT
+    resources:
+        **TABLES,
+    params:
+        walks=parameters.walks,
+        code=code("landscape/walks.py", "study/schemas.py"),
+    script:
+        "../scripts/look_up_walks.py"
+
+
+rule merge_draws:
+    input:
+        shards=draws_to_merge,
+    output:
+        table=f"{LANDSCAPE}/{{table}}.parquet",
+    log:
+        f"{LOGS}/merge_draws/{{dataset}}/{{space}}/{{table}}.log",
+    wildcard_constraints:
+        table="ranks|walks|neighbours",
+    conda:
+        ENVIRONMENT
+    resources:
+        **TABLES,
+    params:
+        code=code("study/merging.py"),
+    script:
+        "../scripts/merge_draws.py"
+
+
+ruleorder: look_up_walks > merge_draws

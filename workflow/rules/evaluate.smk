@@ -1,0 +1,78 @@
+rule evaluate_space:
+    input:
+        space=rules.expand_grammar.output.space,
+        **TASK,
+    output:
+        evaluations=f"{LANDSCAPE}/shards/space/{{shard}}.evaluations.parquet",
+        ranks=f"{LANDSCAPE}/shards/space/{{shard}}.ranks.parquet",
+    log:
+        f"{LOGS}/evaluate_space/{{dataset}}/{{space}}/{{shard}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **FITTING,
+    params:
+        engine=parameters.engine,
+        code=code(*SHARD_CODE),
+    script:
+        "../scripts/evaluate_space.py"
+
+
+rule evaluate_samples:
+    input:
+        samples=rules.draw_samples.output.samples,
+        **TASK,
+    output:
+        evaluations=f"{LANDSCAPE}/shards/samples/{{shard}}.evaluations.parquet",
+    log:
+        f"{LOGS}/evaluate_samples/{{dataset}}/{{space}}/{{shard}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **FITTING,
+    params:
+        engine=parameters.engine,
+        code=code(*SHARD_CODE),
+    script:
+        "../scripts/evaluate_samples.py"
+
+
+rule evaluate_neighbours:
+    input:
+        space=rules.expand_grammar.output.space,
+        walks=f"{LANDSCAPE}/walks.parquet",
+        **TASK,
+    output:
+        evaluations=f"{LANDSCAPE}/shards/neighbours/{{shard}}.evaluations.parquet",
+        neighbours=f"{LANDSCAPE}/shards/neighbours/{{shard}}.neighbours.parquet",
+    log:
+        f"{LOGS}/evaluate_neighbours/{{dataset}}/{{space}}/{{shard}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **FITTING,
+    params:
+        engine=parameters.engine,
+        walks=parameters.walks,
+        code=code("landscape/walks.py", *SHARD_CODE),
+    script:
+        "../scripts/evaluate_neighbours.py"
+
+
+rule merge_evaluations:
+    input:
+        shards=evaluations_to_merge,
+    output:
+        evaluations=f"{LANDSCAPE}/evaluations.parquet",
+        sharding=f"{LANDSCAPE}/shards/count.json",
+    log:
+        f"{LOGS}/merge_evaluations/{{dataset}}/{{space}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **TABLES,
+    params:
+        sharding=sharding,
+        code=code("study/merging.py"),
+    script:
+        "../scripts/merge_evaluations.py"

@@ -1,0 +1,34 @@
+rule measure_landscape:
+    input:
+        unpack(landscape_files),
+    output:
+        tables=directory(f"{LANDSCAPE}/measures"),
+    log:
+        f"{LOGS}/measure_landscape/{{dataset}}/{{space}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **TABLES,
+    params:
+        samples=parameters.samples,
+        walks=parameters.walks,
+        measures=parameters.measures,
+        code=code("landscape", "study/reading.py"),
+    script:
+        "../scripts/measure_landscape.py"
+
+
+rule gather_tables:
+    input:
+        folders=for_landscapes(rules.measure_landscape.output.tables),
+    output:
+        metrics="results/tables/metrics.parquet",
+    log:
+        f"{LOGS}/gather_tables.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **TABLES,
+    script:
+        "../scripts/gather_tables.py"

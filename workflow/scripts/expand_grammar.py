@@ -1,0 +1,17 @@
+import json
+from decimal import Decimal
+from pathlib import Path
+
+from pipescape.grammar.space import format_size
+from pipescape.study.job import running
+from pipescape.study.spaces import expand
+
+with running() as job:
+    summary = json.loads(Path(job.input.summary).read_text())
+    shape = {key: summary[key] for key in ("features", "missing_values")}
+    space = expand(job.params.space, **shape)
+    record = job.params.space | shape | {"size": str(Decimal(space.size))}
+    Path(job.output.space).write_text(json.dumps(record, indent=2))
+    job.say(
+        f"{job.wildcards.space} on {job.wildcards.dataset}: {format_size(space.size)} pipelines"
+    )
