@@ -1,0 +1,76 @@
+"""How the networks' kernels are compiled and cached, and the arrays that they take."""
+
+import math
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import xxhash
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from pipescape.engine.shortcuts.networks.lanes import LANES, Array, Value
+
+VECTOR = types.float64[::1]
+MATRIX = types.float64[:, ::1]
+STRIDED = types.Array(types.float64, 2, "A", readonly=True)
+
+Function = Callable[..., Any]
+
+
+def padded(*shape: int) -> np.ndarray:
+    """Aligned zeros with room behind them: vector code reads and writes past an array's end."""
+    size = math.prod(shape)
+    memory = np.zeros(size + 2 * LANES)
+    start = -(memory.ctypes.data // memory.itemsize) % LANES
+    return memory[start : start + size].reshape(shape)
+
+
+def padded_copy(array: np.ndarray) -> np.ndarray:
+    copy = padded(*array.shape)
+    copy[...] = array
+    return copy
+
+
+def kernel(*argument_types: types.Type) -> Callable[[Function], Function]:
+    """Compile a function that allocates nothing, for one signature, on its first call."""
+
+    def decorate(function: Function) -> Function:
+        @cache
+        def compiled() -> Function:
+            # Numba's cache watches only the kernel's own file, so the name speaks for the others.
+            sources = map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))
+            function.__qualname__ += xxhash.xxh32_hexdigest(b"".join(sources))
+            options = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+            return numba.njit(argument_types, _nrt=False, **options)(function)
+
+        return wraps(function)(lambda *arguments: compiled()(*arguments))
+
+    return decorate
+
+
+def traced(emit: Function) -> Function:
+    """Let kernels call a function written with `lanes`, which gets stand-ins for its arguments."""
+
+    def generate(context: Any, builder: Any, signature: Any, packed: Any) -> None:
+        def stand_in(kind: types.Type, code: Any) -> Array | Value:
+            if not isinstance(kind, types.Array):
+                return Value(builder, code)
+            array = context.make_array(kind)(context, builder, code)
+            shape, strides = (
+                [Value(builder, number) for number in cgutils.unpack_tuple(builder, numbers)]
+                for numbers in (array.shape, array.strides)
+            )
+            strides = [stride // (kind.dtype.bitwidth // 8) for stride in strides]
+            return Array(builder, array.data, shape, strides, Value(builder, array.nitems))
+
+        emit(*map(stand_in, signature.args[0], cgutils.unpack_tuple(builder, packed[0])))
+
+    def declare(_: Any, *arguments: types.Type) -> tuple[Any, Function]:
+        return types.void(types.StarArgTuple.from_types(arguments)), generate
+
+    return intrinsic(declare)
