@@ -13,13 +13,17 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/draw.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/measure.smk"
+include: "workflow/rules/optimize.smk"
+include: "workflow/rules/analyse.smk"
+include: "workflow/rules/gather.smk"
+include: "workflow/rules/compare.smk"
+include: "workflow/rules/report.smk"
 
 
 rule all:
     default_target: True
     input:
-        rules.gather_tables.output,
-        rules.record_study.output,
+        TARGETS,
 
 
 rule evaluate:

@@ -21,6 +21,7 @@ from pipescape.errors import UserError
 from pipescape.grammar.load import shipped_grammars
 from pipescape.grammar.settings import Geometry
 from pipescape.paths import ROOT
+from pipescape.search.settings import Optimizers
 from pipescape.settings import Settings
 
 DEFAULTS = ROOT / "config.yaml"
@@ -80,10 +81,6 @@ class Measures(Settings):
     tolerance: Annotated[Literal["sd"] | float, BeforeValidator(_tolerance)] = Field(
         description="Neutrality's δ: a number, or `sd` for the samples' standard deviation."
     )
-
-
-class Optimizers(Settings):
-    names: list[str] = Field(max_length=0, description="The optimizers to race.")
 
 
 class Study(Settings):

@@ -22,6 +22,12 @@ DATASETS = [entry.name for entry in study.datasets]
 SPACES = [entry.name for entry in study.spaces]
 ENUMERATED = [entry.name for entry in study.spaces if entry.enumerate]
 
+# Each stage adds to these: what a run makes, the folders of tables that are gathered into
+# results/tables, and those of the gathered tables that can be asked for by name.
+TARGETS = ["results/study.json"]
+TABLE_FOLDERS = []
+NAMED_TABLES = ["metrics"]
+
 
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"

@@ -6,8 +6,8 @@ rule fetch_dataset:
         summary="results/datasets/{dataset}/summary.json",
     log:
         f"{LOGS}/fetch_dataset/{{dataset}}.log",
-    localrule: True
     priority: 10
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
@@ -28,8 +28,8 @@ rule split_dataset:
         notes="results/splits/{dataset}.json",
     log:
         f"{LOGS}/split_dataset/{{dataset}}.log",
-    localrule: True
     priority: 10
+    localrule: True
     conda:
         ENVIRONMENT
     resources:

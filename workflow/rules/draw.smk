@@ -5,8 +5,8 @@ rule expand_grammar:
         space=f"{LANDSCAPE}/space.json",
     log:
         f"{LOGS}/expand_grammar/{{dataset}}/{{space}}.log",
-    localrule: True
     priority: 10
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
@@ -39,8 +39,8 @@ rule draw_samples:
 
 rule walk_paths:
     input:
-        space=rules.expand_grammar.output.space,
         **TASK,
+        space=rules.expand_grammar.output.space,
     output:
         walks=f"{LANDSCAPE}/shards/paths/{{shard}}.walks.parquet",
         evaluations=f"{LANDSCAPE}/shards/paths/{{shard}}.evaluations.parquet",

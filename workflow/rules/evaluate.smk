@@ -1,7 +1,7 @@
 rule evaluate_space:
     input:
-        space=rules.expand_grammar.output.space,
         **TASK,
+        space=rules.expand_grammar.output.space,
     output:
         evaluations=f"{LANDSCAPE}/shards/space/{{shard}}.evaluations.parquet",
         ranks=f"{LANDSCAPE}/shards/space/{{shard}}.ranks.parquet",
@@ -20,8 +20,8 @@ rule evaluate_space:
 
 rule evaluate_samples:
     input:
-        samples=rules.draw_samples.output.samples,
         **TASK,
+        samples=rules.draw_samples.output.samples,
     output:
         evaluations=f"{LANDSCAPE}/shards/samples/{{shard}}.evaluations.parquet",
     log:
@@ -39,9 +39,9 @@ rule evaluate_samples:
 
 rule evaluate_neighbours:
     input:
+        **TASK,
         space=rules.expand_grammar.output.space,
         walks=f"{LANDSCAPE}/walks.parquet",
-        **TASK,
     output:
         evaluations=f"{LANDSCAPE}/shards/neighbours/{{shard}}.evaluations.parquet",
         neighbours=f"{LANDSCAPE}/shards/neighbours/{{shard}}.neighbours.parquet",

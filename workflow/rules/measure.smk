@@ -18,17 +18,4 @@ rule measure_landscape:
         "../scripts/measure_landscape.py"
 
 
-rule gather_tables:
-    input:
-        folders=for_landscapes(rules.measure_landscape.output.tables),
-    output:
-        metrics="results/tables/metrics.parquet",
-    log:
-        f"{LOGS}/gather_tables.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        **TABLES,
-    script:
-        "../scripts/gather_tables.py"
+TABLE_FOLDERS += for_landscapes(rules.measure_landscape.output.tables)

@@ -1,0 +1,17 @@
+rule gather_tables:
+    input:
+        folders=TABLE_FOLDERS,
+    output:
+        **{name: f"results/tables/{name}.parquet" for name in NAMED_TABLES},
+    log:
+        f"{LOGS}/gather_tables.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **TABLES,
+    script:
+        "../scripts/gather_tables.py"
+
+
+TARGETS += rules.gather_tables.output
