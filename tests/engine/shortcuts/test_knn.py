@@ -9,8 +9,8 @@ from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
 
 from pipescape.engine.fitting.fold import Fold
-from pipescape.engine.shortcuts.knn import drop_unread_arguments, predict_neighbours
-from pipescape.engine.shortcuts.knn_votes import UNSETTLED, settled_votes
+from pipescape.engine.shortcuts.knn.family import drop_unread_arguments, predict_neighbours
+from pipescape.engine.shortcuts.knn.votes import UNSETTLED, settled_votes
 from pipescape.engine.shortcuts.registry import FAMILIES
 from tests.engine.shortcuts.plain import assert_answers_all, make_fold, plain_labels
 

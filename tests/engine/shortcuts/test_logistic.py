@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from pipescape.engine.fitting.fold import Fold
-from pipescape.engine.shortcuts.logistic import predict_l1, predict_l2
-from pipescape.engine.shortcuts.logistic_l1 import l1_iterates
-from pipescape.engine.shortcuts.logistic_lbfgs import lbfgs_iterates
+from pipescape.engine.shortcuts.linear.logistic import predict_l1, predict_l2
+from pipescape.engine.shortcuts.linear.logistic_l1 import l1_iterates
+from pipescape.engine.shortcuts.linear.logistic_lbfgs import lbfgs_iterates
 from pipescape.engine.shortcuts.registry import FAMILIES, SIMPLIFIERS
 from tests.engine.shortcuts.plain import assert_answers_all, make_fold, plain_labels
 

@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from pipescape.engine.fitting.fold import Fold
-from pipescape.engine.shortcuts.linear import best_classes, clear_winners, held_out_scores
-from pipescape.engine.shortcuts.logistic_l1 import l1_iterates
-from pipescape.engine.shortcuts.logistic_lbfgs import lbfgs_iterates
+from pipescape.engine.shortcuts.linear.logistic_l1 import l1_iterates
+from pipescape.engine.shortcuts.linear.logistic_lbfgs import lbfgs_iterates
+from pipescape.engine.shortcuts.linear.scores import best_classes, clear_winners, held_out_scores
 from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
 
 MAX_L1_FEATURES = 400
@@ -43,7 +43,7 @@ def _l1_problem(model: Estimator) -> Hashable | None:
     inner = model.estimator
     if type(inner) is not LogisticRegression or not isinstance(inner.random_state, Integral):
         return None
-    return _problem(inner, "liblinear", 1)
+    return _problem(inner, "liblinear", 1) if inner.max_iter < 2**31 else None
 
 
 @family(LogisticRegression, key=lambda model: _problem(model, "lbfgs", 0))

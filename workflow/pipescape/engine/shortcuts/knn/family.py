@@ -10,14 +10,14 @@ from sklearn.neighbors._base import _get_weights
 from sklearn.utils.extmath import weighted_mode
 
 from pipescape.engine.fitting.fold import Fold
-from pipescape.engine.shortcuts.knn_searches import (
+from pipescape.engine.shortcuts.knn.searches import (
     METRIC_NAMES,
     NAMED_POWERS,
     Search,
     Searcher,
     search_of,
 )
-from pipescape.engine.shortcuts.knn_votes import MAX_POWER, UNSETTLED, settled_votes
+from pipescape.engine.shortcuts.knn.votes import MAX_POWER, UNSETTLED, settled_votes
 from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
 
 GAPS_PER_FIT = 30_000
