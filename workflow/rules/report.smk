@@ -1,0 +1,20 @@
+rule write_report:
+    input:
+        record=rules.record_study.output.record,
+        results=list(TARGETS),
+    output:
+        page="results/report.html",
+        figures=directory("results/figures"),
+    log:
+        f"{LOGS}/write_report.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **TABLES,
+    params:
+        code=code("report"),
+    script:
+        "../scripts/write_report.py"
+
+
+TARGETS += rules.write_report.output

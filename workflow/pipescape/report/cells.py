@@ -1,0 +1,53 @@
+"""A DataFrame as the page shows it."""
+
+import re
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+NO_VALUE = "–"
+_STARTS_AS_NUMBER = re.compile(rf"[-−+<>]?\d\S*( .{{0,24}})?|{NO_VALUE}")
+
+
+class Column(NamedTuple):
+    heading: str
+    style: str
+    cells: list[str]
+
+
+def columns(frame: pd.DataFrame) -> list[Column]:
+    texts = {str(name): [text(value) for value in cells] for name, cells in frame.items()}
+    return [Column(name, _style(name.lower(), cells), cells) for name, cells in texts.items()]
+
+
+def text(value: Any) -> str:
+    if pd.isna(value):
+        return NO_VALUE
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if pd.api.types.is_integer(value):
+        return f"{value:,}"
+    if pd.api.types.is_float(value):
+        return f"{value:z,.3f}".replace("-", "−")
+    return str(value)
+
+
+def percent(share: float) -> str:
+    """Never rounds a few to none, or most to all."""
+    if pd.isna(share):
+        return NO_VALUE
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return "<0.1%" if share < 0.001 else ">99.9%" if share > 0.999 else f"{share:.1%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _style(heading: str, cells: list[str]) -> str:
+    if heading in ("dataset", "space"):
+        return heading
+    if heading.endswith(("pipeline", "error")):
+        return "code"
+    return "number" if all(map(_STARTS_AS_NUMBER.fullmatch, cells)) else "words"

@@ -1,0 +1,96 @@
+"""Make every part, save the figures, and write the page that holds them all."""
+
+import base64
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib as mpl
+import yaml
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.image import imsave
+
+from pipescape.report import cells, theme
+from pipescape.report.registry import Part, Quoting, Section, discover
+from pipescape.report.results import Results
+
+DPI = 150
+PIXELS_AN_INCH = 104
+"""On the page, so that type has one size in all figures."""
+
+
+def write_report(results: Results, figures: Path, page: Path) -> None:
+    """Write each figure into the folder `figures` as PNG and PDF, and the self-contained `page`."""
+    parts = discover()
+    figures.mkdir(parents=True, exist_ok=True)
+    with mpl.rc_context(theme.STYLE):
+        sections = _sections(results, parts, figures)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pipescape.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(text=cells.text, counted=cells.counted)
+    html = environment.get_template("page.html").render(
+        results=results,
+        colours=theme.space_colours(results),
+        findings={
+            dataset: {space: _findings(results, parts, dataset, space) for space in results.spaces}
+            for dataset in results.datasets
+        },
+        sections=sections,
+        config=yaml.safe_dump(results.config, sort_keys=False, allow_unicode=True),
+    )
+    page.write_text(html, "utf-8")
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """Lay the figure out once for both formats: `savefig` would do so again for each."""
+    figure.set_dpi(DPI)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    imsave(stem.with_suffix(".png"), canvas.buffer_rgba(), dpi=DPI)
+    figure.set_layout_engine(None)
+    figure.savefig(stem.with_suffix(".pdf"), dpi=DPI, metadata={"CreationDate": None})
+
+
+def _findings(
+    results: Results, parts: list[Part], dataset: str, space: str
+) -> list[tuple[str, Quoting]]:
+    said = (
+        (part.title, part.make(results, dataset=dataset, space=space))
+        for part in parts
+        if part.kind == "finding"
+    )
+    return [
+        (topic, text if isinstance(text, Quoting) else Quoting(text, ""))
+        for topic, text in said
+        if text
+    ]
+
+
+def _sections(results: Results, parts: list[Part], figures: Path) -> dict[Section, list[dict]]:
+    sections: dict[Section, list[dict]] = {section: [] for section in Section}
+    numbers: Counter[str] = Counter()
+    for section, shown in sections.items():
+        for part in parts:
+            if part.section is section and (content := _content(results, part, figures)):
+                numbers[part.kind] += 1
+                shown.append({"part": part, "number": numbers[part.kind], **content})
+    return sections
+
+
+def _content(results: Results, part: Part, figures: Path) -> dict[str, Any] | None:
+    made = None if part.kind == "finding" else part.make(results)
+    if made is None:
+        return None
+    if part.kind == "table":
+        return None if made.empty else {"columns": cells.columns(made)}
+    save(made, figures / part.name)
+    width, height = (round(inches * PIXELS_AN_INCH) for inches in made.get_size_inches())
+    png = base64.b64encode((figures / f"{part.name}.png").read_bytes()).decode()
+    return {"png": png, "width": width, "height": height}

@@ -1,0 +1,52 @@
+"""The sizes of the datasets and of the spaces: the thesis' Tables 4.1 and 3.1."""
+
+import pandas as pd
+
+from pipescape.report.cells import percent
+from pipescape.report.registry import Section, table
+from pipescape.report.results import Results
+
+
+@table(
+    Section.SPACES,
+    10,
+    "Datasets",
+    "Each dataset as it was evaluated. Features are counted after categories were encoded; "
+    "“What was read”, below, lists every column.",
+)
+def dataset_sizes(results: Results) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Dataset": name,
+            "Rows": read["rows"],
+            "Features": read["features"],
+            "Classes": len(read["classes"]),
+            "Missing values": read["missing_values"],
+            "Source": read["source"],
+        }
+        for name, read in results.record["datasets"].items()
+    )
+
+
+@table(
+    Section.SPACES,
+    20,
+    "Spaces",
+    "A space's size depends on the dataset's number of features and on whether values are missing. "
+    "Shares are of the distinct pipelines evaluated. A pipeline is invalid if it raised an error, "
+    "had no score, or hit the limit on time or memory.",
+)
+def space_sizes(results: Results, landscapes: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Dataset": landscapes.dataset,
+            "Space": landscapes.space,
+            "Preprocessors": landscapes.preprocessors,
+            "Classifiers": landscapes.classifiers,
+            "Size": landscapes["size"],
+            "Enumerated": landscapes.enumerated,
+            "Evaluated": landscapes.evaluated,
+            "Invalid": landscapes.invalid_share.map(percent),
+            "Hit a limit": landscapes.limit_share.map(percent),
+        }
+    )

@@ -1,0 +1,38 @@
+"""A finished study, as the report's parts see it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+
+class Results:
+    """The folder's study.json and tables. `datasets` and `spaces` are in the config's order."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.record: dict[str, Any] = json.loads((folder / "study.json").read_text("utf-8"))
+        self.config: dict[str, Any] = self.record["config"]
+        self.datasets: list[str] = [entry["name"] for entry in self.config["datasets"]]
+        self.spaces: list[str] = [entry["name"] for entry in self.config["spaces"]]
+        self._tables: dict[str, pd.DataFrame] = {}
+
+    @property
+    def fitness_label(self) -> str:
+        """What the landscapes call fitness, such as "test f1_weighted"."""
+        return f"{self.config['landscape']['fitness']} {self.config['evaluation']['metric']}"
+
+    def table(self, name: str, **where: str) -> pd.DataFrame:
+        """The rows of tables/`name`.parquet that match `where`; none if there is no such file.
+
+        A condition on a column that the table lacks holds for every row.
+        """
+        if name not in self._tables:
+            path = self.folder / "tables" / f"{name}.parquet"
+            self._tables[name] = pd.read_parquet(path) if path.exists() else pd.DataFrame()
+        rows = self._tables[name].copy(deep=False)
+        for column, value in where.items():
+            if column in rows:
+                rows = rows[rows[column] == value]
+        return rows
