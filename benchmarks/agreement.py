@@ -12,18 +12,15 @@ import pandas as pd
 
 import pipescape
 from benchmarks.comparison import LIMITS, agrees, compare, print_differences
-from benchmarks.datasets import dataset_entry
+from benchmarks.datasets import load_arrays
 from benchmarks.plain import PlainLoop
-from pipescape.data.load import load_dataset
-from pipescape.data.spec import DatasetSpec
 from pipescape.data.split import assign_folds
 
 SPACES = ["small", "medium", "large", "auto-sklearn", "hyperopt-sklearn"]
 
 
 def check(dataset: str, space_name: str, options: argparse.Namespace) -> pd.DataFrame:
-    table = load_dataset(DatasetSpec.model_validate(dataset_entry(dataset)), openml_server="").table
-    X, y = np.ascontiguousarray(table.iloc[:, :-1]), table.iloc[:, -1].to_numpy()
+    X, y = load_arrays(dataset)
     space = pipescape.load_space(space_name, X.shape[1], bool(np.isnan(X).any()))
     distinct: dict[str, None] = {}
     for pipeline in space.draws(options.seed):

@@ -3,6 +3,11 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
+from pipescape.data.load import load_dataset
+from pipescape.data.spec import DatasetSpec
+
 REFERENCE_FOLDER = "PIPESCAPE_TEST_DATA"
 IGNORED_COLUMNS = {"mice-protein": ["MouseID", "Genotype", "Treatment", "Behavior"]}
 
@@ -15,3 +20,10 @@ def dataset_entry(name: str) -> dict[str, object]:
         return {"name": name, "builtin": name}
     drop = IGNORED_COLUMNS.get(path.stem, [])
     return {"name": path.stem, "path": str(path.resolve()), "drop": drop}
+
+
+def load_arrays(name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Features, and labels as codes, which spares the baseline comparing strings."""
+    table = load_dataset(DatasetSpec.model_validate(dataset_entry(name)), openml_server="").table
+    labels = np.unique(table.iloc[:, -1].to_numpy(), return_inverse=True)[1]
+    return np.ascontiguousarray(table.iloc[:, :-1]), labels

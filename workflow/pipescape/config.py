@@ -25,6 +25,7 @@ from pipescape.search.settings import Optimizers
 from pipescape.settings import Settings
 
 DEFAULTS = ROOT / "config.yaml"
+LOCAL_STUDY = Path("study.yaml")
 MAX_DRAWS = 50_000_000
 
 
@@ -107,6 +108,12 @@ class Study(Settings):
     def dataset(self, name: str) -> DatasetSpec:
         return next(entry for entry in self.datasets if entry.name == name)
 
+    def split(self, dataset: str) -> dict[str, Any]:
+        """The keywords of `assign_folds`."""
+        own = self.dataset(dataset).split_seed
+        evaluation = self.evaluation.model_dump(include={"test_fraction", "folds"})
+        return evaluation | {"seed": self.seed if own is None else own}
+
     def space(self, name: str) -> SpaceSpec:
         return next(entry for entry in self.spaces if entry.name == name)
 
@@ -129,6 +136,13 @@ def study_from(config: Mapping[str, Any], folders: Sequence[Path] = ()) -> Study
     datasets = [located(entry, "path") for entry in study.datasets]
     spaces = [located(entry, "grammar") for entry in study.spaces]
     return study.model_copy(update={"datasets": datasets, "spaces": spaces})
+
+
+def named_or_local(path: str | Path | None) -> Path | None:
+    """The study that a command was given, or else this folder's; None stands for the default."""
+    if path is not None:
+        return Path(path)
+    return LOCAL_STUDY if LOCAL_STUDY.exists() else None
 
 
 def load_study(path: Path | None) -> Study:

@@ -45,6 +45,11 @@ class Engine:
             self._disk = Rows(folder / "rows", limits), Fits(folder / f"fits-{limits.memory_mb}")
             self._exchange()
 
+    @property
+    def seconds(self) -> float:
+        """CPU time spent in fitting. Results' `cpu_seconds` count shared steps each time."""
+        return self._pool.seconds
+
     def __enter__(self) -> Self:
         return self
 
@@ -64,7 +69,7 @@ class Engine:
         for text, parts in steps.items():
             if keys[text] not in results:
                 waiting[parts[:-1]].setdefault(parts[-1], []).append(text)
-        # Sorted, so that prefixes which begin alike follow each other while their matrices are kept.
+        # Sorted, so that prefixes which begin alike follow each other and share matrices.
         jobs = (Job(prefix, list(waiting[prefix])) for prefix in sorted(waiting))
         for finished in self._pool.run(jobs):
             before = len(results)

@@ -29,6 +29,8 @@ class Guard(event.Listener):
         self.memory_mb = memory_mb
         self.depth = mmap.mmap(-1, 1)
         """Outlives a forked worker: the length of the prefix being fitted, or 0 in a classifier."""
+        self.seconds = 0.0
+        """CPU time in steps since the last report."""
         self._cap: int | None = None
         self._started = self._paused_at = self._timer_left = 0.0
         self._compiling = 0
@@ -61,6 +63,7 @@ class Guard(event.Listener):
             yield
         finally:
             self._lift()
+            self.seconds += self.elapsed()
             self._watching = False
             self.depth[0] = 0
 

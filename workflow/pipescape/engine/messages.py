@@ -22,6 +22,7 @@ class Report(NamedTuple):
     finished: list[tuple[list[str], Result]]
     fits: dict[bytes, Fit]
     unit: list[list[str]]
+    seconds: float
 
 
 class Death(NamedTuple):

@@ -28,6 +28,8 @@ class Pool:
     def __init__(self, task: Task, limits: Limits, size: int) -> None:
         self.fits: list[tuple[bytes, Fit]] = []
         """A log of costly fits, from these workers and others, that no worker need repeat."""
+        self.seconds = 0.0
+        """CPU time that the workers have spent in steps."""
         self._limits = limits
         self._supervisors = [Supervisor(task, limits) for _ in range(size)]
         self._doomed: dict[tuple[str, ...], Result] = {}
@@ -92,6 +94,7 @@ class Pool:
 
     def _record(self, assignment: Assignment, report: Report) -> Finished:
         self.fits.extend(report.fits.items())
+        self.seconds += report.seconds
         assignment.unit = report.unit
         for finals, _ in report.finished:
             for final in finals:
@@ -104,6 +107,7 @@ class Pool:
         So a cheap member never shares its family's fate, and a kill from outside changes nothing.
         """
         job, unit = assignment.job, assignment.unit
+        self.seconds += self._limits.timeout_seconds * (death.code == OUT_OF_TIME)
         running = [final for finals in unit for final in finals]
         others = set(assignment.unfinished).difference(running)
         if others:

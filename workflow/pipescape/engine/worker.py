@@ -1,7 +1,7 @@
 """The processes that fit.
 
-A template process imports the libraries and holds the task. It forks a worker, and another each time
-that one dies, so a kill costs milliseconds. It ends the worker when the supervisor is gone.
+A template process imports the libraries and holds the task. It forks a worker, and another
+when that one dies, so a kill costs milliseconds. It ends the worker when the supervisor is gone.
 """
 
 import gc
@@ -107,6 +107,7 @@ def _work(job: Job, evaluator: Evaluator) -> Iterator[Report]:
         units[step.kin or step.identity][step] = texts
     for unit in [*units.values(), {}]:
         news, evaluator.news = evaluator.news, {}
-        yield Report(finished, news, list(unit.values()))
+        seconds, evaluator.guard.seconds = evaluator.guard.seconds, 0.0
+        yield Report(finished, news, list(unit.values()), seconds)
         if unit:
             finished = list(zip(unit.values(), evaluator.evaluate(prefix, list(unit)), strict=True))

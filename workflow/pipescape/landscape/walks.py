@@ -21,7 +21,7 @@ INVALID_PER_NEIGHBOUR = 10
 def walk(
     space: Space, number: int, length: int, seed: int, is_valid: Callable[[Pipeline], bool]
 ) -> Iterator[Pipeline]:
-    """`length` valid pipelines, each a mutation of the last; fewer if too many draws are invalid."""
+    """`length` valid pipelines, each a mutation of the last; fewer if too many are invalid."""
     random = stream((seed, "walk", number))
     candidates = space.draws((seed, "start", number))
     invalid = steps = 0
@@ -44,8 +44,8 @@ def neighbourhoods(
 ) -> list[list[str]]:
     """`size` valid neighbours for each (walk, step, pipeline); fewer if too many are invalid.
 
-    Each round draws just what is still lacking, for all steps at once, so that the engine gets large
-    batches and evaluates exactly what drawing one by one would.
+    Each round draws just what is still lacking, for all steps at once, so that the engine gets
+    large batches and evaluates exactly what drawing one by one would.
     """
     draws = [neighbours(origin, stream((seed, "neighbours", *at))) for *at, origin in steps]
     found: list[list[str]] = [[] for _ in steps]

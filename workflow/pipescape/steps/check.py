@@ -20,9 +20,12 @@ def check_estimators(grammar: Grammar) -> None:
         for item in rule.items():
             if isinstance(item, Call) and item.name:
                 _check_call(grammar, item)
-            elif isinstance(item, Word) and not item.quoted and is_dotted(item.text):
-                if fault := check_value(item.text):
-                    raise grammar.error(item, fault)
+            elif isinstance(item, Word) and (fault := _fault_of_word(item)):
+                raise grammar.error(item, fault)
+
+
+def _fault_of_word(word: Word) -> str | None:
+    return check_value(word.text) if is_dotted(word.text) and not word.quoted else None
 
 
 def _check_call(grammar: Grammar, call: Call) -> None:

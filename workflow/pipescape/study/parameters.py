@@ -51,9 +51,7 @@ class Parameters:
         }
 
     def split(self, wildcards: Any) -> Values:
-        own = self.study.dataset(wildcards.dataset).split_seed
-        evaluation = self.study.evaluation.model_dump(include={"test_fraction", "folds"})
-        return evaluation | {"seed": self.study.seed if own is None else own}
+        return self.study.split(wildcards.dataset)
 
     def space(self, wildcards: Any) -> Values:
         entry = self.study.space(wildcards.space)

@@ -14,7 +14,7 @@ DESCRIPTION = "context.json"
 
 
 def context_folder(cache: Path, task: Task, label: str) -> Path:
-    """One folder for each task and version of the code; `label` only helps people tell them apart."""
+    """One folder for each task and version of the code; `label` is only for people to read."""
     context = {"task": task.fingerprint, "versions": fitness_versions()}
     folder = cache / FORMAT / xxhash.xxh3_64_hexdigest(json.dumps(context).encode())
     about = {"label": label, "shape": task.X.shape, "metric": task.metric, "seed": task.seed}

@@ -46,11 +46,12 @@ def series_of(part: Path) -> str:
     return part.name.partition("-")[0]
 
 
-def read_part(part: Path, columns: list[str]) -> pa.Table | None:
+def read_part(part: Path, columns: list[str] | None = None) -> pa.Table | None:
     """None for a part that has been superseded, or is damaged: its rows are computed again."""
     try:
         with pq.ParquetFile(part, page_checksum_verification=True) as file:
-            return file.read(columns, use_threads=False).select(columns)
+            table = file.read(columns, use_threads=False)
+            return table.select(columns) if columns else table
     except FileNotFoundError:
         return None
     except (pa.ArrowException, OSError, KeyError, ValueError):

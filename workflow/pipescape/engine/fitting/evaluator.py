@@ -42,7 +42,7 @@ class Evaluator:
         return prepare(text, self.task.seed, self.scorer.on_labels)
 
     def evaluate(self, prefix: Sequence[Step], members: Sequence[Step]) -> list[Result]:
-        """The result of `prefix` before each of `members`: one classifier, or several of one kin."""
+        """The result of `prefix` before each of `members`: one classifier, or a family."""
         if len(self.fits) > REMEMBERED_FITS:
             self.fits = dict(list(self.fits.items())[-REMEMBERED_FITS // 2 :])
         prefix_seconds = [0.0] * len(prefix)

@@ -1,0 +1,71 @@
+"""Run the workflow from nothing, and count all that it costs."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import psutil
+import yaml
+
+from pipescape.paths import ROOT
+
+OFF = {"samples": {"count": 0}, "walks": {"count": 0}, "optimizers": {"names": []}}
+
+
+@dataclass
+class JobCost:
+    rule: str
+    own_seconds: float = 0.0
+    worker_seconds: float = 0.0
+    peak_mb: float = 0.0
+
+
+@dataclass
+class Cost:
+    cpu_seconds: float
+    wall_seconds: float
+    jobs: list[JobCost] = field(repr=False)
+
+
+def run_workflow(folder: Path, study: dict[str, Any], cores: int, *targets: str) -> Cost:
+    """Compiled kernels are kept in `folder` too, so a new folder pays for compiling them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "study.yaml").write_text(yaml.safe_dump(OFF | study))
+    command = [sys.executable, "-m", "snakemake", *targets, "--snakefile", str(ROOT / "Snakefile")]
+    command += ["--configfile", "study.yaml", "--cores", str(cores)]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder.resolve() / "compiled")}
+    cpu, wall = _children_seconds(), time.monotonic()
+    jobs: dict[int, JobCost] = {}
+    with (folder / "snakemake.log").open("a") as log:
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        while process.poll() is None:
+            _observe(process.pid, jobs)
+            time.sleep(0.25)
+    if process.returncode:
+        raise SystemExit(f"The workflow failed: see {folder / 'snakemake.log'}")
+    return Cost(_children_seconds() - cpu, time.monotonic() - wall, list(jobs.values()))
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _observe(pid: int, jobs: dict[int, JobCost]) -> None:
+    """Each job's figures as last seen, so up to a quarter of a second short."""
+    with suppress(psutil.Error, IndexError):
+        for process in psutil.Process(pid).children(recursive=True):
+            program, script, *_ = [*process.cmdline(), "", ""]
+            if "python" in program and ".snakemake/scripts" in script:
+                job = jobs.setdefault(process.pid, JobCost(script.split(".")[-2]))
+                own, *workers = (p.cpu_times() for p in [process, *process.children(True)])
+                job.own_seconds = own.user + own.system
+                seen = sum(own[2:4]) + sum(sum(times[:4]) for times in workers)
+                job.worker_seconds = max(job.worker_seconds, seen)
+                job.peak_mb = max(job.peak_mb, process.memory_info().rss / 2**20)

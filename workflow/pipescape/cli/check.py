@@ -1,0 +1,45 @@
+"""Validate a study or a grammar, and try a few of its pipelines."""
+
+import argparse
+from pathlib import Path
+
+SHOWN = 3
+TRIAL_SECONDS = 0.5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file",
+        nargs="?",
+        help="a study (default: study.yaml), or a grammar, which is tried on scikit-learn's wine",
+    )
+    parser.add_argument("--pipelines", type=int, default=30, help="how many of each space to try")
+
+
+def run(options: argparse.Namespace) -> int:
+    from pipescape.config import SpaceSpec, named_or_local
+    from pipescape.data.spec import DatasetSpec
+    from pipescape.engine.engine import Engine
+    from pipescape.grammar.space import format_size
+    from pipescape.pilot.failures import ROWS, cut_down, describe_failures
+    from pipescape.pilot.inputs import checked_study, study_inputs
+
+    if options.file is None or Path(options.file).suffix.lower() in (".yaml", ".yml", ".json"):
+        study = checked_study(named_or_local(options.file))
+    else:
+        wine = DatasetSpec.model_validate({"name": "wine", "builtin": "wine"})
+        entry = SpaceSpec.checked({"grammar": options.file, "name": "grammar"})
+        study = checked_study(None, datasets=[wine], spaces=[entry])
+    limits = study.evaluation.model_copy(update={"timeout_seconds": TRIAL_SECONDS})
+    for inputs in study_inputs(study):
+        print(inputs.description)
+        with Engine(cut_down(inputs.task), limits) as engine:
+            for entry, space in inputs.spaces:
+                texts = list(map(str, space.sample(options.pipelines, study.seed)))
+                lines = describe_failures(engine.evaluate(texts), TRIAL_SECONDS)
+                print(f"\n  {entry.grammar}: {format_size(space.size)} pipelines, such as")
+                print(*(f"    {text}" for text in texts[:SHOWN]), sep="\n")
+                print(f"  On one fold of about {ROWS} rows at most, " + "\n  ".join(lines))
+        print()
+    print("No mistakes found.")
+    return 0

@@ -1,0 +1,1 @@
+"""Short trial runs that check a study and estimate its cost, writing nothing."""
