@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from pipescape.engine.fitting.fold import Fold
 from pipescape.engine.shortcuts.trees import adaboost, gradient_boosting
+from pipescape.engine.shortcuts.trees.newton import newton_steps
 from pipescape.steps.samme_r import SammeRClassifier
 from tests.engine.shortcuts.plain import assert_answers_all
 from tests.engine.shortcuts.trees.folds import KINDS, awkward_fold
@@ -55,8 +58,24 @@ def test_exponential_loss_takes_two_classes():
     assert not list(gradient_boosting.predict(members, awkward_fold("tied")))
 
 
-def test_leaf_means_round_as_numpy_does():
+@settings(max_examples=20)
+@given(st.sampled_from(KINDS), st.integers(0, 1000), st.integers(1, 4), st.sampled_from([1, 3]))
+def test_doubts_are_settled_where_labels_depend_on_them(kind, seed, depth, min_leaf):
+    """Few training rows make ties common, and many held-out ones make them matter."""
+    fold = awkward_fold(kind, seed, rows=1000)
+    fold = Fold(fold.X[:50], fold.y[:50], fold.held_out)
+    arguments = {"max_depth": depth, "min_samples_leaf": min_leaf, "learning_rate": 0.5}
+    members = [
+        GradientBoostingClassifier(n_estimators=size, random_state=seed, **arguments)
+        for size in (25, 8)
+    ]
+    assert_answers_all(gradient_boosting.predict, members, fold)
+
+
+def test_newton_steps_round_as_numpy_does():
     random = np.random.default_rng(0)
-    leaves, terms = random.geometric(0.5, 3000).clip(max=9) - 1, random.normal(size=3000)
-    (means,) = gradient_boosting.leaf_means(leaves, 9, terms)
-    assert list(means) == [terms[leaves == leaf].mean() for leaf in range(9)]
+    leaves = random.geometric(0.5, 3000).clip(max=8) - 1
+    residuals, curvatures, included = *random.random((2, 3000)), random.random(3000) < 0.9
+    steps = newton_steps(leaves, 9, residuals, curvatures, included.astype(float), 0.75)
+    masks = [(leaves == leaf) & included for leaf in range(8)]
+    assert list(steps) == [*(residuals[m].mean() * 0.75 / curvatures[m].mean() for m in masks), 0]

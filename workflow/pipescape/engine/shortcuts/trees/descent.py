@@ -3,8 +3,10 @@
 import numpy as np
 from numba import njit, uint64
 
+from pipescape.engine.shortcuts.trees.layout import KERNEL
 
-@njit(cache=True, no_cfunc_wrapper=True, _nrt=False)
+
+@njit(cache=True, **KERNEL)
 def descend(
     nodes: np.ndarray,
     values: np.ndarray,

@@ -10,12 +10,18 @@ from sklearn.ensemble._gradient_boosting import _random_sample_mask
 from pipescape.engine.fitting.fold import Fold
 from pipescape.engine.shortcuts.registry import Estimator, family
 from pipescape.engine.shortcuts.trees.columns import is_readable
+from pipescape.engine.shortcuts.trees.doubts import Doubt, Scores
 from pipescape.engine.shortcuts.trees.draws import SEED_LIMIT
 from pipescape.engine.shortcuts.trees.grower import Grower
+from pipescape.engine.shortcuts.trees.newton import newton_steps
 from pipescape.engine.shortcuts.trees.recipe import is_seeded, is_supported, recipe_of
+from pipescape.engine.shortcuts.trees.sketcher import Sketcher
 from pipescape.engine.shortcuts.trees.stages import Stages, answer_by_stage
 
 EPSILON = np.finfo(float).eps
+BINARY_LOSSES = {"log_loss": losses.HalfBinomialLoss, "exponential": losses.ExponentialLoss}
+DOUBTED_CELLS = 8_000_000
+"""A doubt keeps its tree's residuals, so trees times rows are bounded."""
 
 
 def key(model: Estimator) -> Hashable | None:
@@ -32,60 +38,92 @@ def predict(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.
     """
     if not is_readable(fold):
         return
-    grower = Grower(fold, regression=True, twins=members[0].subsample == 1)
-    if members[0].loss == "log_loss" or len(grower.classes) == 2:
+    if members[0].loss == "log_loss" or len(np.unique(fold.y)) == 2:
+        boosting = Boosting(members[0], fold)
         sizes = [member.n_estimators for member in members]
-        yield from answer_by_stage(_boost(members[0], grower), sizes, grower.classes)
+        yield from answer_by_stage(boosting.stages(), sizes, boosting.grower.classes)
 
 
-def _boost(model: Estimator, grower: Grower) -> Stages:
-    y, n_classes = grower.y.astype(float), len(grower.classes)
-    recipe = recipe_of(model, grower.fold.X.shape, "squared_error", random=False)
-    prior = np.clip(np.bincount(grower.y) / len(y), EPSILON, 1 - EPSILON)
-    if n_classes > 2:
-        loss, shrinkage = (
-            losses.HalfMultinomialLoss(n_classes=n_classes),
-            (n_classes - 1) / n_classes,
-        )
-        truths = [(y == label).astype(float) for label in range(n_classes)]
-    else:
-        loss = losses.HalfBinomialLoss() if model.loss == "log_loss" else losses.ExponentialLoss()
-        prior, shrinkage, truths = prior[1], 1.0, [y]
-    scores = np.repeat(loss.link.link(np.array([prior])), len(grower.everyone), axis=0)
-    columns = scores.reshape(len(scores), -1).T
-    random, included = np.random.RandomState(model.random_state), grower.ones
-    while True:
-        if model.subsample < 1:
-            size = max(1, int(model.subsample * len(y)))
-            included = _random_sample_mask(len(y), size, random).astype(float)
-        gradients = -loss.gradient(y, scores[: len(y)]).reshape(len(y), -1).T
-        for column, residuals, truth in zip(columns, gradients, truths, strict=True):
-            tree = grower.regressor(recipe, random.randint(SEED_LIMIT), residuals, included)
-            leaves = tree.leaves(grower.everyone)
-            if model.loss == "log_loss":
+class Boosting:
+    """One run. Two classes have a single score, which competes with a constant zero."""
+
+    def __init__(self, model: Estimator, fold: Fold) -> None:
+        self.model = model
+        self.grower = grower = Grower(fold, regression=True, twins=model.subsample == 1)
+        self.recipe = recipe_of(model, fold.X.shape, "squared_error", random=False)
+        self.sketcher = Sketcher.of(fold, self.recipe) if model.subsample == 1 else None
+        self.n_classes = n_classes = len(grower.classes)
+        prior = np.clip(np.bincount(grower.y) / len(grower.y), EPSILON, 1 - EPSILON)
+        if n_classes > 2:
+            self.loss = losses.HalfMultinomialLoss(n_classes=n_classes)
+            start = self.loss.link.link(prior[None])[0]
+        else:
+            self.loss = BINARY_LOSSES[model.loss]()
+            start = np.append(self.loss.link.link(prior[1:]), 0.0)
+        self.table = np.tile(start, (len(grower.everyone), 1))
+        self.scores = Scores(self.table[len(grower.y) :])
+
+    def stages(self) -> Stages:
+        y, included = self.grower.y.astype(float), self.grower.ones
+        multiclass, random = self.n_classes > 2, np.random.RandomState(self.model.random_state)
+        truths = (y == np.arange(self.n_classes)[:, None]).astype(float) if multiclass else y[None]
+        fitted = self.table[: len(y)] if multiclass else self.table[: len(y), 0]
+        while True:
+            if self.model.subsample < 1:
+                size = max(1, int(self.model.subsample * len(y)))
+                included = _random_sample_mask(len(y), size, random).astype(float)
+            gradients = self.loss.gradient(y, np.ascontiguousarray(fitted))
+            residuals = -gradients.reshape(len(y), -1).T
+            for column, truth in enumerate(truths):
+                self._add_tree(
+                    column, random.randint(SEED_LIMIT), residuals[column].copy(), truth, included
+                )
+            yield self._winners
+
+    def _winners(self, size: int) -> np.ndarray:
+        if not np.isfinite(self.table).all():
+            raise OverflowError("The scores have diverged.")
+        return self.scores.winners() if self.n_classes > 2 else 1 - self.scores.winners()
+
+    def _add_tree(
+        self,
+        column: int,
+        state: int,
+        residuals: np.ndarray,
+        truth: np.ndarray,
+        included: np.ndarray,
+    ) -> None:
+        def steps_of(leaves: np.ndarray, n_nodes: int) -> np.ndarray:
+            if self.model.loss == "log_loss":
                 chances = truth - residuals
                 curvatures = chances * (1 - chances)
             else:
                 curvatures = np.abs(residuals)
-            rows = np.flatnonzero(included) if model.subsample < 1 else slice(len(y))
-            slope, bend = leaf_means(
-                leaves[rows], len(tree.values), residuals[rows], curvatures[rows]
-            )
-            steps = np.where(np.abs(bend) < 1e-150, 0.0, slope * shrinkage / bend)
-            column += (model.learning_rate * steps).take(leaves)
-        if not np.isfinite(scores).all():
-            raise OverflowError("The scores have diverged.")
-        yield (
-            lambda size: (
-                scores[len(y) :].argmax(axis=1) if n_classes > 2 else 1 * (scores[len(y) :] >= 0)
-            )
-        )
+            shrinkage = (self.n_classes - 1) / self.n_classes if self.n_classes > 2 else 1.0
+            steps = newton_steps(leaves, n_nodes, residuals, curvatures, included, shrinkage)
+            return self.model.learning_rate * steps
 
+        def true_steps() -> np.ndarray:
+            tree = self.grower.regressor(self.recipe, state, residuals, included)
+            leaves = tree.leaves(self.grower.everyone)
+            return steps_of(leaves, len(tree.values)).take(leaves)
 
-def leaf_means(leaves: np.ndarray, n_nodes: int, *terms: np.ndarray) -> list[np.ndarray]:
-    """Means by node. Behind a leading zero, `reduceat` rounds just as a sum of each leaf does."""
-    nodes = np.concatenate((np.arange(n_nodes), leaves)).astype(np.min_scalar_type(n_nodes))
-    order = nodes.argsort(kind="stable")
-    starts, sizes = (order < n_nodes).nonzero()[0], np.bincount(leaves, minlength=n_nodes)
-    zeros = np.zeros(n_nodes)
-    return [np.add.reduceat(np.concatenate((zeros, t)).take(order), starts) / sizes for t in terms]
+        n_train, doubts = len(residuals), self.scores.doubts
+        affordable = len(doubts) * len(self.table) < DOUBTED_CELLS
+        if not (self.sketcher and affordable and (sketch := self.sketcher.sketch(residuals))):
+            self.table[:, column] += true_steps()
+            return
+        leaves, reach = sketch
+        steps = steps_of(leaves, 2 << self.recipe.rules.max_depth)
+        self.table[:, column] += steps.take(leaves)
+        if len(rows := (reach & (reach - 1)).nonzero()[0]):
+            doubts.append(
+                Doubt(
+                    column,
+                    rows - n_train,
+                    leaves[rows],
+                    reach[rows],
+                    steps,
+                    lambda: true_steps()[n_train:],
+                )
+            )

@@ -23,7 +23,7 @@ class GrownTree:
 
     def __init__(self, nodes: np.ndarray, sums: np.ndarray, columns: Columns) -> None:
         self.nodes, self.columns = nodes, columns
-        self.values = sums / nodes["weight"][:, None]
+        self.values, self.weights = sums[:, :-1] / sums[:, -1:], sums[:, -1].copy()
 
     @property
     def depth(self) -> int:
@@ -43,10 +43,10 @@ class GrownTree:
         """Each feature's share of the fall in impurity, summed in the order of the splits."""
         children = self.nodes["child"]
         splits = np.argsort(children)[np.count_nonzero(children == 0) :]
-        mass = self.nodes["weight"] * self.nodes["impurity"]
+        mass = self.weights * self.nodes["impurity"]
         falls = mass[splits] - mass[1::2] - mass[2::2]
         shares = np.bincount(self.nodes["feature"][splits], falls, n_features)
-        shares = shares / self.nodes["weight"][0]
+        shares = shares / self.weights[0]
         return shares / shares.sum() if shares.sum() > 0 else shares
 
 
@@ -94,7 +94,7 @@ class Grower:
         self._n_labels = 1 if regression else len(self.classes)
         self._scratch = Scratch.allocate(n_rows, n_features, self._n_labels)
         self._nodes = np.empty(2 * n_rows, NODE)
-        self._sums = np.empty((2 * n_rows, self._n_labels))
+        self._sums = np.empty((2 * n_rows, self._n_labels + 1))
         self._no_replay = np.zeros(n_features, bool)
         self._credit = 0
 
@@ -147,9 +147,9 @@ class Grower:
         wary: bool = False,
     ) -> Any:
         replay = self._tied if exact and not recipe.rules.random else self._no_replay
-        targets = Targets(self._labels, amounts, weights, exact, replay)
+        targets = Targets(self._labels, amounts, weights, wary, exact, replay)
         columns, nodes, sums = self._columns, self._nodes, self._sums
-        count = grow(columns, targets, recipe.rules, state or 1, wary, self._scratch, nodes, sums)
+        count = grow(columns, targets, recipe.rules, state or 1, self._scratch, nodes, sums)
         return GrownTree(nodes[:count].copy(), sums[:count], columns) if count else None
 
     def _build(self, recipe: Recipe, state: int, y: np.ndarray, weights: np.ndarray) -> Tree:

@@ -13,12 +13,14 @@ from numba import int64, njit, uint32, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import ndarray as Array
 
-from pipescape.engine.shortcuts.trees.layout import ENTROPY, GINI, SAME_VALUE, SQUARED_ERROR
+from pipescape.engine.shortcuts.trees.layout import ENTROPY, GINI, KERNEL, SAME_VALUE, SQUARED_ERROR
+from pipescape.engine.shortcuts.trees.primitives import LANES, count_below, larger
 
 EPSILON = np.finfo(float).eps
-LOGS = np.log2(1 + np.arange(1025) / 1024)
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-inner = njit(no_cpython_wrapper=True, **OPTIONS)
+FRACTIONS = (np.arange(4096) + 0.5) / 4096
+LOG_ERRORS = np.log2(1 + FRACTIONS) - FRACTIONS - 1023
+PENALTIES = np.array([-np.inf, 0.0])
+inner = njit(no_cpython_wrapper=True, forceinline=True, **KERNEL)
 
 
 @inner
@@ -28,7 +30,7 @@ def _xorshift(state: int) -> int:
     return state ^ (state << 5) & 0xFFFFFFFF
 
 
-@inner
+@njit(no_cpython_wrapper=True, **KERNEL)
 def _heapsort(keys: Array, size: int) -> None:
     for step in range(size // 2 - 1, -size, -1):
         root, end = step, size
@@ -43,7 +45,7 @@ def _heapsort(keys: Array, size: int) -> None:
             keys[root], keys[child], root = keys[child], keys[root], child
 
 
-@inner
+@njit(no_cpython_wrapper=True, **KERNEL)
 def _scramble(rows: Array, ranks: Array, keys: Array, pending: Array) -> None:
     """Make introsort's unstable moves, after which a stable sort gives its very order."""
     for p in range(len(rows)):
@@ -76,14 +78,14 @@ def _scramble(rows: Array, ranks: Array, keys: Array, pending: Array) -> None:
 def _sort(rows: Array, ranks: Array, places: Array, taken: Array, marks: Array) -> None:
     """Sort stably and without branching on values: by counting a few rows, else on a bitmap."""
     size = len(rows)
-    if size * size <= 32 + 4 * len(marks):
+    if size * size <= 1500 + 160 * len(marks) and size <= 256:
         for p in range(size):
-            places[p], taken[p] = rows[p], ranks[rows[p]] * size + p
+            places[p], taken[p] = rows[p], ~(ranks[rows[p]] << 8 | p)
         for p in range(size):
-            before = 0
-            for other in range(size):
-                before += taken[other] < taken[p]
-            rows[uint64(before)] = places[p]
+            after = 0
+            for start in range(0, size, LANES):
+                after += count_below(taken, start, taken[p])
+            rows[uint64(size - 1 - after + (-size) % LANES)] = places[p]
         for p in range(size):
             taken[p] = 0
         return
@@ -115,11 +117,17 @@ def _ones_last(rows: Array, column: Array, members: Array, places: Array) -> int
 
 
 @inner
-def _partition(rows: Array, column: Array, threshold: float, keys: Array) -> int:
-    """Move the rows above the threshold to the end, in scikit-learn's order; count the others."""
+def _partition(rows: Array, column: Array, threshold: float, keys: Array, exact: bool) -> int:
+    """Move rows above the threshold last, in scikit-learn's order if `exact`; count the rest."""
+    low = 0
+    if not exact:
+        for p in range(len(rows)):
+            row, rows[p] = rows[p], rows[uint64(low)]
+            rows[uint64(low)], low = row, low + (column[row] <= threshold)
+        return low
     for p in range(len(rows)):
         keys[p] = int64(column[rows[p]] > threshold) << 63 | rows[p]
-    low, high, key = 0, len(rows) - 1, keys[0]
+    high, key = len(rows) - 1, keys[0]
     for _ in range(len(rows)):
         more, ahead, behind = key >> 63, keys[uint64(low + 1)], keys[uint64(high)]
         rows[uint64(low + ((high - low) & more))] = key & 0xFFFFFFFF
@@ -129,74 +137,53 @@ def _partition(rows: Array, column: Array, threshold: float, keys: Array) -> int
 
 @inner
 def _x_log_x(x: float) -> float:
-    """Within 2e-7 x of the truth."""
-    bits = np.float64(x).view(np.int64)
-    cell, part = uint64(bits >> 42 & 1023), (bits & (1 << 42) - 1) * 0.5**42
-    return x * (
-        (bits >> 52 & 2047) - 1023 + LOGS[cell] + part * (LOGS[uint32(cell + 1)] - LOGS[cell])
-    )
+    """Within 6e-5 x of the truth: a float's bits are nearly its logarithm."""
+    bits = np.float64(abs(x)).view(np.int64)
+    return x * (bits * 0.5**52 + LOG_ERRORS[uint64(bits >> 40 & 4095)])
 
 
 @inner
-def _screen(
-    rows: Array,
-    column: Array,
-    targets: Any,
-    total: Array,
-    weight: float,
-    rules: Any,
-    left: Array,
-    scores: Array,
-) -> float:
+def _screen(rows: Array, column: Array, targets: Any, total: Array, rules: Any, work: Any) -> float:
     """Score each cut roughly, up to a constant of the node; forbidden cuts get minus infinity."""
-    for label in range(len(left)):
-        left[label] = 0.0
+    left, terms, last, weight = work.left, work.right, len(work.left) - 1, total[-1]
     entropy, top, value = rules.criterion == ENTROPY, -np.inf, column[rows[0]]
-    scalar, last, squares = len(total) <= 2 and not entropy, len(total) - 1, 0.0
-    for label in range(len(total)):
-        squares += total[label] * total[label]
-    passed = gathered = 0.0
+    passed = gathered = squares = 0.0
+    for label in range(len(left)):
+        left[label], squares = 0.0, squares + total[label] * total[label]
+        terms[label] = _x_log_x(total[label]) if entropy else 0.0
     for p in range(1, len(rows)):
         row, previous, value = rows[uint64(p - 1)], value, column[rows[uint64(p)]]
         label, amount = targets.labels[row], targets.amounts[row]
         passed += targets.weights[row]
-        on_left, on_right = max(passed, 1e-8 * weight), max(weight - passed, 1e-7 * weight)
-        if scalar:
-            gathered += amount * (label == last)
-            rest = total[last] - gathered
+        on_left, on_right = larger(passed, 1e-8 * weight), larger(weight - passed, 1e-7 * weight)
+        if entropy:
+            left[label] = has = left[label] + amount
+            term = _x_log_x(has) + _x_log_x(total[label] - has)
+            gathered, terms[label] = gathered + (term - terms[label]), term
+            score = gathered - _x_log_x(on_left) - _x_log_x(on_right)
+        elif last <= 1:
+            gathered += amount * label if last else amount
+            rest = total[uint64(last)] - gathered
             score = (gathered * gathered * on_right + rest * rest * on_left) / (on_left * on_right)
         else:
-            had, left[label] = left[label], left[label] + amount
-            rest = total[label] - had
-            if entropy:
-                gained = _x_log_x(had + amount) - _x_log_x(had)
-                gathered += gained + _x_log_x(rest - amount) - _x_log_x(rest)
-                score = gathered - _x_log_x(on_left) - _x_log_x(on_right)
-            else:
-                gathered += amount * (2 * had + amount)
-                squares -= amount * (2 * rest - amount)
-                score = (gathered * on_right + squares * on_left) / (on_left * on_right)
+            both, left[label] = 2 * left[label] + amount, left[label] + amount
+            gathered += amount * both
+            squares -= amount * (2 * total[label] - both)
+            score = (gathered * on_right + squares * on_left) / (on_left * on_right)
         allowed = (value > previous + SAME_VALUE) & (min(p, len(rows) - p) >= rules.min_leaf)
-        score = (score if weight > 1e-80 else 0.0) if allowed else -np.inf  # Cubes may underflow.
-        scores[uint64(p)], top = score, max(top, score)
+        work.scores[uint64(p)] = score = larger(score, -1e200) + PENALTIES[uint64(allowed)]
+        top = larger(score, top)
     return top
 
 
 @inner
 def _advance(
-    rows: Array,
-    at: int,
-    to: int,
-    targets: Any,
-    total: Array,
-    weight: float,
-    left: Array,
-    on_left: float,
+    rows: Array, at: int, to: int, targets: Any, total: Array, work: Any, on_left: float
 ) -> float:
     """Move the cut from `at` to `to`, summing from the nearer side; return the left weight."""
-    forward = to - at <= len(rows) - to
+    forward, left = to - at <= len(rows) - to, work.left
     if at == 0 or not forward:
-        on_left = 0.0 if forward else weight
+        on_left = 0.0 if forward else total[-1]
         for label in range(len(left)):
             left[label] = 0.0 if forward else total[label]
     p, step = (at, 1) if forward else (len(rows) - 1, -1)
@@ -220,21 +207,12 @@ def _impurity(sums: Array, weight: float, squares: float, criterion: int) -> flo
     return 1.0 - result / (weight * weight) if criterion == GINI else result
 
 
-@njit(cache=True, **OPTIONS)
+@njit(cache=True, **KERNEL)
 def grow(
-    columns: Any,
-    targets: Any,
-    rules: Any,
-    state: int,
-    wary: bool,
-    scratch: Any,
-    nodes: Array,
-    sums: Array,
+    columns: Any, targets: Any, rules: Any, state: int, work: Any, nodes: Array, sums: Array
 ) -> int:
-    """Fill `nodes` and their label `sums`, and return how many there are, or 0 on giving up."""
-    everyone, places, taken, marks, members, keys, scores, features, constants, left, right = (
-        scratch
-    )
+    """Fill `nodes` and their `sums` (by label, then in all); return their number, 0 to give up."""
+    everyone, places, taken, marks, members, keys, scores, features, constants, left, right = work
     criterion, sparse, size, grand_total = rules.criterion, len(columns.bits) > 0, 0, 0.0
     for row in range(len(targets.weights)):
         everyone[size], size = row, size + (targets.weights[row] != 0)
@@ -247,37 +225,32 @@ def grow(
         node, total = nodes[current], sums[current]
         rows, node.child, current = everyone[node.start : node.end], 0, int64(node.next)
         size, weight, squares = len(rows), 0.0, 0.0
-        for label in range(len(total)):
-            total[label] = 0.0
+        total[:] = 0.0
         for p in range(size):
             amount = targets.amounts[rows[p]]
             total[targets.labels[rows[p]]] += amount
             weight, squares = weight + targets.weights[rows[p]], squares + amount * amount
-        node.weight, scale = weight, squares if criterion == SQUARED_ERROR else weight
+        total[-1], scale = weight, squares if criterion == SQUARED_ERROR else weight
+        tolerance = scale * (4e-9 * size + (3e-4 if criterion == ENTROPY else 1e-6))
         if node.depth == 0:
-            node.impurity, noise = _impurity(total, weight, squares, criterion), 1e-10 * scale
+            node.impurity, noise = _impurity(total[:-1], weight, squares, criterion), 1e-10 * scale
         if node.depth >= rules.max_depth or size < rules.min_split:
             continue
-        if wary and abs(node.impurity - EPSILON) * weight <= noise:
+        if targets.wary and abs(node.impurity - EPSILON) * weight <= noise:
             return 0
         if node.impurity <= EPSILON:
             continue
         crowded = not (sparse or rules.random) and 5 * size > len(targets.weights)
         if sparse or crowded:
-            for word in range(len(members)):
-                members[word] = 0
+            members[:] = 0
             for p in range(size):
-                members[rows[p] >> 6], places[rows[p]] = (
-                    members[rows[p] >> 6] | 1 << (rows[p] & 63),
-                    p,
-                )
+                members[rows[p] >> 6] |= 1 << (rows[p] & 63)
+                places[rows[p]] = p
 
         # Features are drawn without replacement; those known to be constant lie at the front.
         known, drawn, found, visited, undrawn = int64(node.constants), 0, 0, 0, len(features)
         best, second, bar, best_cut, feature, threshold = -np.inf, -np.inf, -1e300, 0, 0, 0.5
-        while undrawn > known + found and (
-            visited < rules.max_features or visited <= found + drawn
-        ):
+        while undrawn > known + found and visited < max(rules.max_features, found + drawn + 1):
             visited, state = visited + 1, _xorshift(state)
             pick = drawn + (state & 0x7FFFFFFF) % (undrawn - found - drawn)
             if pick < known:
@@ -292,14 +265,12 @@ def grow(
             elif rules.random:
                 low = high = column[rows[0]]
                 for p in range(size):
-                    low, high = min(low, column[rows[p]]), max(high, column[rows[p]])
+                    low, high = -larger(-low, -column[rows[p]]), larger(high, column[rows[p]])
             else:
                 if crowded and not targets.replay[feature]:
                     for row in columns.order[feature]:
-                        keys[uint64(first)], first = (
-                            row,
-                            first + (members[row >> 6] >> (row & 63) & 1),
-                        )
+                        keys[uint64(first)] = row
+                        first += members[row >> 6] >> (row & 63) & 1
                     for p in range(size):
                         rows[p] = keys[p]
                 else:
@@ -318,32 +289,29 @@ def grow(
             if rules.random and not sparse:
                 threshold = (np.float64(high) - low) * (state & 0x7FFFFFFF) / 0x7FFFFFFF + low
                 threshold = np.float64(low) if threshold == high else threshold
-                first = _partition(rows, column, threshold, keys)
+                first = _partition(rows, column, threshold, keys, targets.stepwise)
             if sparse or rules.random:
-                last, scores[first] = (
-                    first if min(first, size - first) >= rules.min_leaf else 0,
-                    0.0,
-                )
+                last, scores[first] = first * (min(first, size - first) >= rules.min_leaf), 0.0
             else:
-                top = _screen(rows, column, targets, total, weight, rules, left, scores)
-                bar = max(bar, top - (1e-5 + 4e-9 * size) * scale)
+                top = _screen(rows, column, targets, total, rules, work)
+                bar = larger(top - tolerance, bar) if weight > 1e-80 else bar  # Cubes underflow.
                 first, last = 1, size - 1 if top >= bar else 0
             at, on_left = 0, 0.0
             for cut in range(first, last + 1):
                 if scores[uint64(cut)] < (-1e300 if targets.stepwise else bar):
                     continue
-                at, on_left = cut, _advance(rows, at, cut, targets, total, weight, left, on_left)
+                at, on_left = cut, _advance(rows, at, cut, targets, total, work, on_left)
                 on_right = weight - on_left
                 if scores[uint64(cut)] < bar or on_left < 0 or on_right < 0:
                     continue
-                for label in range(len(total)):
+                for label in range(len(left)):
                     right[label] = total[label] - left[label]
                 if criterion == SQUARED_ERROR:
                     merit = left[0] * left[0] / on_left + right[0] * right[0] / on_right
                 else:
                     merit = -on_right * _impurity(right, on_right, squares, criterion)
                     merit -= on_left * _impurity(left, on_left, squares, criterion)
-                second = max(second, min(best, merit))
+                second = larger(best if merit > best else merit, second)
                 if merit > best:
                     if not (sparse or rules.random):
                         threshold = column[rows[cut - 1]] / 2.0 + column[rows[cut]] / 2.0
@@ -358,17 +326,17 @@ def grow(
             for p in range(best_cut, size - 1):
                 rows[p], rows[p + 1] = rows[p + 1], rows[p]
         elif not rules.random or feature != node.feature:
-            _partition(rows, columns.values[node.feature], node.threshold, keys)
-        on_left = _advance(rows, int64(0), best_cut, targets, total, weight, left, 0.0)
+            _partition(rows, columns.values[node.feature], node.threshold, keys, targets.stepwise)
+        on_left = _advance(rows, int64(0), best_cut, targets, total, work, 0.0)
         on_right, squares_left, one, two = weight - on_left, 0.0, nodes[count], nodes[count + 1]
         for p in range(best_cut if criterion == SQUARED_ERROR else 0):
             squares_left += targets.amounts[rows[p]] * targets.amounts[rows[p]]
-        for label in range(len(total)):
+        for label in range(len(left)):
             right[label] = total[label] - left[label]
         one.impurity = _impurity(left, on_left, squares_left, criterion)
         two.impurity = _impurity(right, on_right, squares - squares_left, criterion)
         gain = node.impurity - on_right / weight * two.impurity - on_left / weight * one.impurity
-        if wary and not (gain * weight > noise and best - second > noise):
+        if targets.wary and not (gain * weight > noise and best - second > noise):
             return 0
         if weight / grand_total * gain + EPSILON < 0:
             continue

@@ -1,8 +1,13 @@
 """The arrays and constants that the compiled grower works on."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from pipescape.engine.shortcuts.trees.primitives import LANES
+
+KERNEL: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+"""Options for kernels that allocate nothing, and so need not count references."""
 
 GINI, ENTROPY, SQUARED_ERROR = range(3)
 CRITERIA = {"gini": GINI, "entropy": ENTROPY, "log_loss": ENTROPY, "squared_error": SQUARED_ERROR}
@@ -13,7 +18,7 @@ SAME_VALUE = np.float32(1e-7)
 NODE = np.dtype(
     [(name, np.int32) for name in ("start", "end", "depth", "constants", "next")]
     + [(name, np.uint32) for name in ("child", "feature")]
-    + [(name, np.float64) for name in ("threshold", "impurity", "weight")],
+    + [(name, np.float64) for name in ("threshold", "impurity")],
     align=True,
 )
 """A node's rows are `start:end`, and its children `child` and `child + 1`; a leaf's child is 0."""
@@ -37,6 +42,7 @@ class Targets(NamedTuple):
     labels: np.ndarray
     amounts: np.ndarray
     weights: np.ndarray
+    wary: bool  # Whether to give up where rounding might decide.
     stepwise: bool  # Whether sums must pass through every cut, as their rounding matters.
     replay: np.ndarray  # For each feature, whether the order of equal values matters too.
 
@@ -69,7 +75,7 @@ class Scratch(NamedTuple):
 
     @classmethod
     def allocate(cls, n_rows: int, n_features: int, n_labels: int) -> "Scratch":
-        rows, places, taken = np.zeros((3, n_rows + 1), np.uint32)
+        rows, places, taken = np.zeros((3, n_rows + LANES), np.uint32)
         marks, members = np.zeros((2, (n_rows + 63) // 64), np.int64)
         keys, scores = np.zeros(n_rows + 1, np.int64), np.zeros(n_rows + 1)
         features, constants = np.zeros((2, n_features), np.uint32)
