@@ -7,15 +7,17 @@ if TYPE_CHECKING:
     from pipescape.api import evaluate
     from pipescape.errors import UserError
     from pipescape.grammar.load import load_space
+    from pipescape.search.api import optimize
     from pipescape.steps.build import to_sklearn
 
-__all__ = ["UserError", "evaluate", "load_space", "to_sklearn"]
+__all__ = ["UserError", "evaluate", "load_space", "optimize", "to_sklearn"]
 
 # Imported on first use, as scikit-learn alone takes a second.
 _HOMES = {
     "UserError": "errors",
     "evaluate": "api",
     "load_space": "grammar.load",
+    "optimize": "search.api",
     "to_sklearn": "steps.build",
 }
 
