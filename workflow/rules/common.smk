@@ -1,6 +1,8 @@
 import re
 import time
 
+from snakemake.settings.types import DeploymentMethod
+
 # The library beside this workflow wins over any other copy, here and in jobs. An installed workflow
 # has none beside it; its scripts find the library as they find Snakemake, on the host's path.
 LIBRARY = str(ROOT / "workflow")
@@ -10,9 +12,13 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [LIBRARY, os.environ.get
 from pipescape.engine.versions import fitness_versions
 from pipescape.engine.versions import source_digest as code
 from pipescape.study.job import user_errors
-from pipescape.study.startup import begin, open_study
+from pipescape.study.resuming import enter_folder
+from pipescape.study.startup import begin, lend_library, open_study
 
 study, parameters = open_study(config, workflow.overwrite_configfiles)
+alone = workflow.is_main_process and enter_folder()
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    lend_library()
 
 STARTED = time.time()
 ENVIRONMENT = str(ROOT / "envs" / "pipescape.yaml")
@@ -100,7 +106,7 @@ wildcard_constraints:
 
 
 onstart:
-    begin(study)
+    begin(study, alone)
 
 
 onerror:

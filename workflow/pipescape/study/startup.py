@@ -3,15 +3,19 @@
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import xxhash
+
 from pipescape.config import Study, read_config, study_from
 from pipescape.errors import ERROR_MARK, UserError
+from pipescape.paths import PACKAGE
 from pipescape.study.checks import check_study
 from pipescape.study.job import LOCAL_MODULES, add_local_modules
 from pipescape.study.parameters import Parameters
+from pipescape.study.resuming import STATE, cancel_abandoned_jobs
 
 
 @contextmanager
@@ -44,6 +48,21 @@ def allow_local_modules(study: Study, files: Sequence[Path]) -> None:
     add_local_modules()
 
 
-def begin(study: Study) -> None:
+def lend_library() -> None:
+    """Put a folder that holds this library and nothing else on the path that jobs inherit.
+
+    A job under conda cannot see the host's site-packages, where an installed library lies.
+    """
+    folder = STATE.resolve() / "library" / xxhash.xxh32_hexdigest(bytes(PACKAGE))
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        (folder / PACKAGE.name).symlink_to(PACKAGE)
+    sys.path.append(str(folder))
+
+
+def begin(study: Study, alone: bool) -> None:
+    """`alone` says that no other run is alive in this folder."""
     with plain_errors():
         check_study(study)
+    if alone:
+        cancel_abandoned_jobs()
