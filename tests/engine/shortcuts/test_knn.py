@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
 
 from pipescape.engine.fitting.fold import Fold
 from pipescape.engine.shortcuts.knn.family import drop_unread_arguments, predict_neighbours
+from pipescape.engine.shortcuts.knn.radius import predict_radius
 from pipescape.engine.shortcuts.knn.votes import UNSETTLED, settled_votes
 from pipescape.engine.shortcuts.registry import FAMILIES
 from tests.engine.shortcuts.plain import assert_answers_all, make_fold, plain_labels
@@ -105,3 +106,24 @@ def test_dropped_arguments_change_nothing(to_matrix, model, metric, p):
         simple = clone(model).set_params(**drop_unread_arguments(model))
         assert simple.get_params() != model.get_params()
         np.testing.assert_array_equal(plain_labels(simple, fold), plain_labels(model, fold))
+
+
+@pytest.mark.parametrize("p", [1, 2, 7, np.inf])
+@pytest.mark.parametrize("kind", MATRICES)
+def test_radius_labels_are_the_plain_ones_or_left_out(kind, p):
+    fold = random_fold(kind)
+    members = [
+        RadiusNeighborsClassifier(radius, weights=weights, algorithm=algorithm, p=p)
+        for radius in (0.0, 0.3, 1.0, 3.77)
+        for weights in WEIGHTS
+        for algorithm in ("brute", "kd_tree", "ball_tree")
+    ]
+    answers = dict(predict_radius(members, fold))
+    assert answers
+    for position, labels in answers.items():
+        np.testing.assert_array_equal(labels, plain_labels(members[position], fold))
+
+
+def test_a_row_without_neighbours_is_left_to_the_plain_fit():
+    members = [RadiusNeighborsClassifier(radius, weights="distance") for radius in (0.01, 5)]
+    assert list(dict(predict_radius(members, random_fold("continuous")))) == [1]

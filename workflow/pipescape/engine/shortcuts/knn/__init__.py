@@ -1,5 +1,5 @@
 """Shortcuts for nearest-neighbour classifiers."""
 
-from pipescape.engine.shortcuts.knn import family
+from pipescape.engine.shortcuts.knn import family, radius
 
-__all__ = ["family"]
+__all__ = ["family", "radius"]

@@ -10,6 +10,7 @@ from sklearn.neighbors._base import _get_weights
 from sklearn.utils.extmath import weighted_mode
 
 from pipescape.engine.fitting.fold import Fold
+from pipescape.engine.shortcuts.knn.scan import MAX_POWER
 from pipescape.engine.shortcuts.knn.searches import (
     METRIC_NAMES,
     NAMED_POWERS,
@@ -17,7 +18,7 @@ from pipescape.engine.shortcuts.knn.searches import (
     Searcher,
     search_of,
 )
-from pipescape.engine.shortcuts.knn.votes import MAX_POWER, UNSETTLED, settled_votes
+from pipescape.engine.shortcuts.knn.votes import UNSETTLED, settled_votes
 from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
 
 GAPS_PER_FIT = 30_000
@@ -40,13 +41,14 @@ def power_of(model: Estimator) -> float | None:
     return model.p if model.metric == "minkowski" else NAMED_POWERS.get(model.metric)
 
 
-def _scannable_power(model: Estimator) -> float | None:
+def scannable_power(model: Estimator) -> float | None:
+    """That `p`, if a scan can answer the model."""
     p = power_of(model)
     scannable = p == np.inf or p in range(1, MAX_POWER + 1)
     return p if scannable and model.weights in ("uniform", "distance") else None
 
 
-@family(KNeighborsClassifier, key=_scannable_power)
+@family(KNeighborsClassifier, key=scannable_power)
 def predict_neighbours(
     members: Sequence[Estimator], fold: Fold
 ) -> Iterator[tuple[int, np.ndarray]]:
@@ -55,7 +57,7 @@ def predict_neighbours(
     Holds for dense data and `k` below the row count. Rows whose vote depends on ties or rounding
     go to the member's own search, so labels are identical.
     """
-    p = _scannable_power(members[0])
+    p = scannable_power(members[0])
     if p is None or not fold.dense:
         return
     groups: dict[int, dict[Search, list[int]]] = defaultdict(lambda: defaultdict(list))

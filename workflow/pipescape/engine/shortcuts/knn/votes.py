@@ -8,10 +8,9 @@ margins the distances lie.
 import numpy as np
 from numba import njit
 
+from pipescape.engine.shortcuts.knn.scan import Scan
+
 UNSETTLED = -1
-MAX_POWER = 15
-BLOCK_CELLS = 1 << 17
-EPSILON = np.finfo(float).eps
 
 
 def settled_votes(
@@ -19,67 +18,26 @@ def settled_votes(
 ) -> np.ndarray:
     """Labels or `UNSETTLED`, indexed by `k`, weighting (uniform, distance) and query.
 
-    `p` is infinite or an integer up to `MAX_POWER`; `ks` ascend and stay below the row count.
-    `dot_products` widens the margin to cover Euclidean distances expanded into dot products.
+    `ks` ascend and stay below the row count; `p` and `dot_products` are as in `Scan`.
     """
-    n_rows, n_features = X.shape
-    power = 1 if p == np.inf else int(p)
-    n_classes, depth = int(y.max()) + 1, ks[-1] + 1
+    n_classes, depth, k_array = int(y.max()) + 1, ks[-1] + 1, np.array(ks)
     label_mask = (1 << n_classes.bit_length()) - 1
-
-    extent = np.maximum(np.abs(X).max(axis=0), np.abs(queries).max(axis=0))
-    diameter = 2 * extent.sum()
-    if not diameter < 1e280 ** (1 / max(power, 2)):
-        raise OverflowError("distances are too large to bound their rounding")
-    # A ball tree prunes by a difference of long distances, so the margin is absolute. The 1,000
-    # covers the rounded exponent of a root, and the last term powers that underflow.
-    roundings = 1000 + 8 * (n_features + label_mask + depth)
-    margin = roundings * EPSILON * diameter + 1e-290 ** (1 / power)
-    squared_margin = 4 * (n_features + 4) * EPSILON * (extent @ extent) + 1e-290
-
-    columns, k_array = np.array(X.T, order="C"), np.array(ks)
+    scan = Scan(X, queries, p, dot_products, roundings=label_mask + depth)
     votes = np.empty((len(queries), len(ks), 2), dtype=np.int64)
-    step = max(1, BLOCK_CELLS // n_rows)
-    buffer = np.empty((step, n_rows))
-    for start in range(0, len(queries), step):
-        block = queries[start : start + step].copy()
-        powers = buffer[: len(block)]
-        _sum_powers(columns, block, 0 if p == np.inf else power, powers)
+    for start, powers in scan.blocks():
         # With the label in a distance's last bits, NumPy's vectorised value sorts are enough.
         keys = powers.view(np.int64)
         keys &= ~label_mask
         keys |= y
         keys.partition(depth - 1)
         keys[:, :depth].sort()
-        distances = (keys[:, :depth] & ~label_mask).view(float) ** (1 / power)
-        error = margin
-        if dot_products:
-            error = margin + squared_margin / np.maximum(distances, np.sqrt(squared_margin))
+        distances = (keys[:, :depth] & ~label_mask).view(float) ** (1 / scan.power)
+        error = scan.error(distances)
         least, most = np.maximum(distances - error, 1e-300), distances + error
-        tie_limits = ((distances + 2 * error)[:, k_array - 1] ** power).copy().view(np.int64)
+        tie_limits = ((distances + 2 * error)[:, k_array - 1] ** scan.power).copy().view(np.int64)
         tallies = np.empty((3, n_classes))
         _vote(keys, label_mask, least, most, tie_limits, k_array, tallies, votes[start:])
     return votes.transpose(1, 2, 0)
-
-
-@njit(cache=True)
-def _sum_powers(columns: np.ndarray, queries: np.ndarray, power: int, out: np.ndarray) -> None:
-    """Sum the gaps between each query and row, raised to `power`; for 0, take the largest."""
-    n_features, n_rows = columns.shape
-    for query in range(len(queries)):
-        for row in range(n_rows):
-            out[query, row] = 0.0
-        for feature in range(n_features):
-            value = queries[query, feature]
-            for row in range(n_rows):
-                gap = abs(columns[feature, row] - value)
-                square = gap * gap
-                fourth = square * square
-                low = (gap if power & 1 else 1.0) * (square if power & 2 else 1.0)
-                high = (fourth if power & 4 else 1.0) * (fourth * fourth if power & 8 else 1.0)
-                total = out[query, row]
-                largest = gap if gap > total else total
-                out[query, row] = total + low * high if power else largest
 
 
 @njit(cache=True, error_model="numpy")

@@ -9,9 +9,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from pipescape.engine.fitting.fold import Fold
+from pipescape.engine.shortcuts.linear.descent import seed_of
 from pipescape.engine.shortcuts.linear.logistic_l1 import l1_iterates
 from pipescape.engine.shortcuts.linear.logistic_lbfgs import lbfgs_iterates
-from pipescape.engine.shortcuts.linear.scores import best_classes, clear_winners, held_out_scores
+from pipescape.engine.shortcuts.linear.scores import (
+    best_classes,
+    held_out_scores,
+    liblinear_labels,
+    with_bias,
+)
 from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
 
 MAX_L1_FEATURES = 400
@@ -74,17 +80,11 @@ def predict_l1(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, 
     model, (n_rows, n_features) = members[0].estimator, fold.X.shape
     if n_features > min(MAX_L1_FEATURES, n_rows) or np.abs(fold.X).max() > 1e30:
         return
-    bias = model.intercept_scaling
-    X = np.column_stack([fold.X, np.full(n_rows, bias)]) if model.fit_intercept else fold.X
-    seed = np.random.RandomState(model.random_state).randint(np.iinfo(np.int32).max)
+    X, seed = with_bias(model, fold.X), seed_of(model.random_state)
     targets = classes[1:] if len(classes) == 2 else classes
     runs = [l1_iterates(X, fold.y == target, model.C, model.tol, seed) for target in targets]
     for positions, rows in _at_limits(runs, [member.estimator.max_iter for member in members]):
-        weights = np.array(rows)
-        intercept = bias * weights[:, -1] if model.fit_intercept else 0.0
-        scores = held_out_scores(fold, weights[:, :n_features], intercept)
-        if clear_winners(scores, margin=1e-7):
-            labels = classes[best_classes(scores)]
+        if (labels := liblinear_labels(model, fold, np.array(rows))) is not None:
             yield from ((position, labels) for position in positions)
 
 

@@ -8,10 +8,16 @@ The steps, their random order and every stopping rule are liblinear's.
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
-MAX_ROUNDS, MAX_HALVINGS, MAX_STALLS = 1000, 20, 10
-RIDGE, SUFFICIENT_DECREASE = 1e-12, 0.01
+from pipescape.engine.shortcuts.linear.descent import (
+    MAX_HALVINGS,
+    MAX_ROUNDS,
+    SUFFICIENT_DECREASE,
+    Draws,
+    descend_quadratic,
+)
+
+MAX_STALLS, RIDGE = 10, 1e-12
 
 
 def l1_iterates(
@@ -22,7 +28,7 @@ def l1_iterates(
     tol *= min(positive.sum(), (~positive).sum()) / n_rows
     negative_sums = C * X[~positive].sum(axis=0)
     weights, odds, order = np.zeros(n_features), np.ones(n_rows), np.arange(n_features)
-    stream, draws = np.random.RandomState(seed), np.empty(0, np.uint32)
+    draws = Draws(seed)
     first_violation, worst_violation, inner_tol, stalls = None, np.inf, 1.0, 0
     while stalls < MAX_STALLS:
         yield weights
@@ -41,11 +47,12 @@ def l1_iterates(
         scaled = X * (np.sqrt(C * odds) * chance)[:, None]
         hessian = scaled.T @ scaled
         hessian.flat[:: n_features + 1] += RIDGE
-        if len(draws) < (needed := MAX_ROUNDS * (n_features + 1)):
-            draws = np.append(draws, stream.randint(1 << 32, size=needed, dtype=np.uint32))
         target, enough = weights.copy(), inner_tol * first_violation
-        rounds, used = _descend(hessian, gradient.copy(), target, active, draws, enough, n_rows)
-        draws = draws[used:]
+        ahead = draws.ahead(MAX_ROUNDS, n_features)
+        rounds, used = descend_quadratic(
+            hessian, gradient.copy(), target, active, ahead, enough, n_rows
+        )
+        draws.discard(used)
         stalls = stalls + 1 if (target == weights).all() else 0
         inner_tol *= 0.25 if rounds == 1 else 1.0
         weights, odds = _line_search(X, weights, target, odds, gradient, negative_sums, C)
@@ -86,60 +93,3 @@ def _line_search(
             return target, new_odds
         target = (weights + target) / 2
     raise FloatingPointError("rounding error decides the line search")
-
-
-@njit(cache=True, error_model="numpy")
-def _descend(
-    hessian: np.ndarray,
-    gradient: np.ndarray,
-    weights: np.ndarray,
-    order: np.ndarray,
-    draws: np.ndarray,
-    enough: float,
-    n_rows: int,
-) -> tuple[int, int]:
-    """Move `weights` toward the quadratic model's minimum; return the rounds and draws used."""
-    size, used, idle_below = len(order), 0, -np.inf
-    for rounds in range(1, MAX_ROUNDS + 1):
-        place = 0
-        while place < size:
-            # Lemire's bounded integers, with the rare rejection that keeps them uniform.
-            span = size - place
-            product = draws[used] * span
-            used += 1
-            if product & 0xFFFFFFFF >= span or product & 0xFFFFFFFF >= (1 << 32) % span:
-                other = place + (product >> 32)
-                order[place], order[other] = order[other], order[place]
-                place += 1
-
-        place, worst, total = 0, 0.0, 0.0
-        while place < size:
-            feature = order[place]
-            weight, slope = weights[feature], gradient[feature]
-            if weight == 0 and abs(slope) < idle_below:
-                size -= 1
-                order[place], order[size] = order[size], feature
-                continue
-            place += 1
-            curvature, step = hessian[feature, feature], -weight
-            if slope + 1 < curvature * weight:
-                step = -(slope + 1) / curvature
-            elif slope - 1 > curvature * weight:
-                step = -(slope - 1) / curvature
-            if abs(step) < 1e-12:
-                continue
-            step = 10.0 if step > 10 else -10.0 if step < -10 else step
-            violation = abs(slope + (1.0 if weight > 0 else -1.0)) if weight else abs(slope) - 1
-            worst = violation if violation > worst else worst
-            total += violation
-            weights[feature] += step
-            for other in range(len(gradient)):
-                gradient[other] += step * hessian[feature, other]
-
-        if total > enough:
-            idle_below = 1 - worst / n_rows
-        elif size < len(order):
-            size, idle_below = len(order), -np.inf
-        else:
-            return rounds, used
-    return MAX_ROUNDS, used

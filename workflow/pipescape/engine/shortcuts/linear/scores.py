@@ -3,6 +3,7 @@
 import numpy as np
 
 from pipescape.engine.fitting.fold import Fold
+from pipescape.engine.shortcuts.registry import Estimator
 
 
 def held_out_scores(fold: Fold, weights: np.ndarray, intercept: np.ndarray | float) -> np.ndarray:
@@ -21,3 +22,16 @@ def clear_winners(scores: np.ndarray, margin: float) -> bool:
         return bool((np.abs(scores) > margin).all())
     ranked = np.sort(scores, axis=1)
     return bool((ranked[:, -1] - ranked[:, -2] > margin * (1 + np.abs(ranked[:, -1]))).all())
+
+
+def with_bias(model: Estimator, X: np.ndarray) -> np.ndarray:
+    """liblinear's intercept is the weight of a last, constant column."""
+    bias = np.full(len(X), model.intercept_scaling)
+    return np.column_stack([X, bias]) if model.fit_intercept else X
+
+
+def liblinear_labels(model: Estimator, fold: Fold, weights: np.ndarray) -> np.ndarray | None:
+    """From weights that are liblinear's to rounding error; None if that could decide a label."""
+    intercept = model.intercept_scaling * weights[:, -1] if model.fit_intercept else 0.0
+    scores = held_out_scores(fold, weights[:, : fold.X.shape[1]], intercept)
+    return np.unique(fold.y)[best_classes(scores)] if clear_winners(scores, 1e-7) else None

@@ -55,7 +55,7 @@ def _problem(model: Estimator) -> Hashable | None:
     if svm.C > 1e50 or svm.degree >= 2**DEGREE_BITS or svm.max_iter >= 2**31:
         return None
     kernel = svm.kernel, svm.degree, svm.gamma, svm.coef0
-    return type(svm), kernel, svm.C, svm.nu, svm.tol, svm.shrinking, svm.class_weight
+    return type(svm).__name__, kernel, svm.C, svm.nu, svm.tol, svm.shrinking, svm.class_weight
 
 
 @family(SVC, NuSVC, WithProbabilities, key=_problem)
@@ -121,6 +121,6 @@ def fit_machine(
     if not (np.isfinite(coefs).all() and np.isfinite(intercepts).all() and coefs.any()):
         raise FloatingPointError("the coefficients are all zero, or not finite")
     order = np.concatenate(by_class)
-    support = order[coefs.any(axis=0)[order]]
+    support = order[coefs[:, order].any(axis=0)]
     coefs = np.ascontiguousarray(coefs[:, support])
     return Machine(kernel, X[support], y[support], coefs, np.array(intercepts)), steps

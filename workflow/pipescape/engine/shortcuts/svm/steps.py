@@ -35,10 +35,8 @@ STEPS, ACTIVE, CACHED = range(3)
 MAGNITUDE = np.iinfo(np.int64).max
 EPSILON, ROUGHNESS = np.finfo(float).eps, 1e-11
 
-compiled = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)
-inlined = njit(
-    error_model="numpy", forceinline=True, no_cfunc_wrapper=True, no_cpython_wrapper=True
-)
+compiled = njit(cache=True, error_model="numpy")
+inlined = njit(error_model="numpy", forceinline=True)
 
 
 @inlined
@@ -138,12 +136,11 @@ def take_steps(
     size = progress[ACTIVE]
     while progress[STEPS] < until:
         # Maxima are taken over integers that sort as the floats do: only those vectorise.
-        i = j = best = np.int64(-1)
-        violations = 0
+        i, j, best, violations = -1, -1, -1, 0
         for group in range(1, n_groups + 1):
             top = -MAGNITUDE
             for k in range(size):
-                bits = np.float64(table[RESIDUAL, k] + 0.0).view(np.int64)
+                bits = int(np.float64(table[RESIDUAL, k] + 0.0).view(np.int64))
                 key = bits ^ (bits >> 63 & MAGNITUDE) if table[RISES, k] == group else -MAGNITUDE
                 keys[k] = key
                 top = key if key > top else top
@@ -160,7 +157,7 @@ def take_steps(
                 gap = residual - table[RESIDUAL, k]
                 curvature = diagonal + table[DIAGONAL, k] - 2.0 * cache[slot, k]
                 gain = np.float64(gap * gap / (curvature if curvature > 0 else 1e-12))
-                bits, eligible = gain.view(np.int64), (table[FALLS, k] == group) & (gap > 0)
+                bits, eligible = int(gain.view(np.int64)), (table[FALLS, k] == group) & (gap > 0)
                 key = bits if eligible else -1
                 keys[k] = key
                 top = key if key > top else top

@@ -1,0 +1,108 @@
+import contextlib
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.linear_model import Perceptron, RidgeClassifier, RidgeClassifierCV, SGDClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import scale
+from sklearn.svm import LinearSVC
+
+from pipescape.engine.fitting.fold import Fold
+from pipescape.engine.shortcuts.linear.ridge import predict_ridge
+from pipescape.engine.shortcuts.linear.sgd import drop_unread_arguments
+from pipescape.engine.shortcuts.linear.svc_l1 import l1_svc_weights, predict_l1_svc
+from pipescape.engine.shortcuts.registry import FAMILIES
+from pipescape.steps.rebuilt import normalized_ridge
+from tests.engine.shortcuts.plain import assert_answers_all, make_fold, plain_labels
+
+X, y = load_wine(return_X_y=True)
+WINE, SCALED_WINE = make_fold(X, y), make_fold(scale(X), y)
+CANCER = make_fold(*load_breast_cancer(return_X_y=True))
+RIDGES = [
+    RidgeClassifier(),
+    RidgeClassifier(0.0, solver="cholesky", fit_intercept=False),
+    RidgeClassifierCV(cv=3),
+    RidgeClassifierCV((1e3, 1e-2, 30), cv=4, fit_intercept=False),
+    normalized_ridge(RidgeClassifierCV(cv=2)),
+]
+
+
+def l1_svc(**arguments):
+    return LinearSVC(penalty="l1", random_state=1, **arguments)
+
+
+@pytest.mark.parametrize("fold", [WINE, SCALED_WINE, CANCER])
+@pytest.mark.parametrize("model", RIDGES)
+def test_ridge_labels(model, fold):
+    assert_answers_all(predict_ridge, [model], fold)
+
+
+@pytest.mark.parametrize("fold", [WINE, SCALED_WINE, CANCER])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"C": 0.05, "intercept_scaling": 3.0},
+        {"C": 3000.0, "tol": 0.01, "class_weight": "balanced"},
+        {"fit_intercept": False, "max_iter": 40},
+    ],
+)
+def test_l1_svc_follows_liblinear(fold, arguments):
+    model = l1_svc(**arguments)
+    assert_answers_all(predict_l1_svc, [model], fold)
+    with warnings.catch_warnings(action="ignore"):
+        expected = clone(model).fit(fold.X, fold.y).coef_
+    weights = l1_svc_weights(model, fold)[:, : fold.X.shape[1]]
+    np.testing.assert_allclose(weights, expected, atol=1e-7)
+
+
+@given(st.sampled_from([*RIDGES, l1_svc()]), st.integers(0, 999), st.integers(1, 3))
+def test_repeated_rows_and_columns_and_a_rare_class(model, seed, n_values):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(n_values, size=(90, 3))[:, [0, 1, 2, 0]] / 10
+    fold = make_fold(np.column_stack([X, np.full(90, 0.1)]), rng.integers(2, size=90))
+    fold = Fold(fold.X, np.r_[4, 2 * fold.y[1:]], fold.held_out)
+    expected = plain_labels(model, fold)
+    answers = {0: expected}
+    declined = contextlib.suppress(FloatingPointError, np.linalg.LinAlgError)
+    with declined, warnings.catch_warnings(action="ignore"):
+        answers |= FAMILIES[type(model)].predict([model], fold)
+    np.testing.assert_array_equal(answers[0], expected)
+
+
+def test_a_draw_between_classes_is_left_to_the_plain_fit():
+    fold = Fold(np.zeros((30, 2)), np.arange(30) % 3, (np.zeros((4, 2)),))
+    assert not list(predict_l1_svc([l1_svc()], fold))
+    with pytest.raises(FloatingPointError):
+        list(predict_ridge([RidgeClassifier()], fold))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        LinearSVC(random_state=0),
+        l1_svc(dual=True),
+        l1_svc(loss="hinge"),
+        RidgeClassifier(solver="sag"),
+        RidgeClassifierCV(),
+        RidgeClassifierCV(cv=3, class_weight="balanced"),
+        normalized_ridge(RidgeClassifierCV(cv=3, scoring="f1")),
+        GridSearchCV(LinearSVC(), {"C": [1, 2]}, cv=3),
+    ],
+)
+def test_other_models_have_no_family(model):
+    assert FAMILIES[type(model)].key(model) is None
+
+
+@pytest.mark.parametrize("penalty", ["l1", "l2", "elasticnet"])
+@pytest.mark.parametrize("schedule", ["optimal", "constant", "invscaling", "adaptive", "pa1", None])
+def test_dropped_sgd_arguments_change_nothing(penalty, schedule):
+    model = SGDClassifier(learning_rate=schedule, power_t=0.1) if schedule else Perceptron()
+    model.set_params(penalty=penalty, l1_ratio=0.9, eta0=0.3, warm_start=True, random_state=0)
+    simple = clone(model).set_params(**drop_unread_arguments(model))
+    simple, model = (each.fit(SCALED_WINE.X, SCALED_WINE.y) for each in (simple, model))
+    np.testing.assert_array_equal(simple.coef_, model.coef_)
