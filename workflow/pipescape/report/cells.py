@@ -16,8 +16,8 @@ class Column(NamedTuple):
 
 
 def columns(frame: pd.DataFrame) -> list[Column]:
-    texts = {str(name): [text(value) for value in cells] for name, cells in frame.items()}
-    return [Column(name, _style(name.lower(), cells), cells) for name, cells in texts.items()]
+    texts = [(str(name), [text(value) for value in cells]) for name, cells in frame.items()]
+    return [Column(name, _style(name, cells), cells) for name, cells in texts]
 
 
 def text(value: Any) -> str:
@@ -46,8 +46,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def _style(heading: str, cells: list[str]) -> str:
-    if heading in ("dataset", "space"):
-        return heading
-    if heading.endswith(("pipeline", "error")):
-        return "code"
-    return "number" if all(map(_STARTS_AS_NUMBER.fullmatch, cells)) else "words"
+    if heading in ("Dataset", "Space"):
+        return heading.lower()
+    if all(map(_STARTS_AS_NUMBER.fullmatch, cells)):
+        return "measure" if any(" " in cell for cell in cells) else "number"
+    return "code" if heading.lower().endswith(("pipeline", "error")) else "words"

@@ -48,6 +48,8 @@ STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.6,
     "legend.frameon": False,
     "figure.labelsize": 9.5,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.08,
 }
 
 Panel = tuple[Axes, pd.DataFrame]
@@ -55,7 +57,7 @@ Panel = tuple[Axes, pd.DataFrame]
 
 def space_colours(results: Results) -> dict[str, str]:
     """A space has this colour in every figure and table."""
-    return dict(zip(results.spaces, cycle(SPACE_COLOURS)))
+    return dict(zip(results.spaces, cycle(SPACE_COLOURS + OTHER_COLOURS)))
 
 
 def other_colours(names: Iterable[str]) -> dict[str, str]:
@@ -75,14 +77,14 @@ def dataset_panels(
 
     `x` and `y` label the axes, `height` is a panel's, and `sharing` is `sharex` or `sharey`.
     """
-    names = _present(results.datasets, rows.dataset)
+    names = present(results.datasets, rows.dataset)
     columns = 2 if len(names) == 4 else min(len(names), 3)
     figure, axes = _grid(-(-len(names) // columns), columns, x, y, height, sharing)
     for spare in range(len(names), len(axes)):
         axes[spare].remove()
         axes[spare - columns].tick_params(labelbottom=True)
     for ax, name in zip(axes, names, strict=False):
-        ax.set_title(wrapped(name, 96 // columns))
+        ax.set_title(wrapped(name, _letters(figure, columns)))
     return figure, [(ax, rows[rows.dataset == name]) for ax, name in zip(axes, names, strict=False)]
 
 
@@ -91,13 +93,16 @@ def landscape_panels(
 ) -> tuple[Figure, list[Panel]]:
     """As `dataset_panels`, with a line of panels for each dataset and a column for each space."""
     datasets, spaces = (
-        _present(results.datasets, rows.dataset),
-        _present(results.spaces, rows.space),
+        present(results.datasets, rows.dataset),
+        present(results.spaces, rows.space),
     )
     figure, axes = _grid(len(datasets), len(spaces), x, y, height, sharing)
+    letters = _letters(figure, len(spaces))
+    fits = max(map(len, datasets)) + max(map(len, spaces)) + 3 <= letters
     panels = []
     for ax, (dataset, space) in zip(axes, [(d, s) for d in datasets for s in spaces], strict=True):
-        ax.set_title(wrapped(f"{dataset} · {space}", 112 // max(len(spaces), 2)), fontsize=8.5)
+        title = [wrapped(dataset, letters), wrapped(space, letters)]
+        ax.set_title((" · " if fits else "\n").join(title), fontsize=8.5)
         own = rows[(rows.dataset == dataset) & (rows.space == space)]
         if own.empty:
             ax.text(0.5, 0.5, "no value", color=MUTED, ha="center", transform=ax.transAxes)
@@ -119,17 +124,24 @@ def legend(figure: Figure, colours: Mapping[str, Any], title: str | None = None)
 
 def space_legend(figure: Figure, results: Results, rows: pd.DataFrame) -> None:
     colours = space_colours(results)
-    legend(figure, {space: colours[space] for space in _present(results.spaces, rows.space)})
+    legend(figure, {space: colours[space] for space in present(results.spaces, rows.space)})
 
 
 def curves(
-    ax: Axes, rows: pd.DataFrame, x: str, y: str, by: str, colours: Mapping[Any, Any]
+    ax: Axes,
+    rows: pd.DataFrame,
+    x: str,
+    y: str,
+    by: str,
+    colours: Mapping[Any, Any],
+    band: bool = True,
 ) -> None:
     """For each value of `by`, the mean of `y` over replicates, in a band from least to most."""
     summary = rows.groupby([by, x], sort=True)[y].agg(["mean", "min", "max"])
     for name, own in summary.groupby(level=0):
         at, colour = own.index.get_level_values(1), colours[name]
-        ax.fill_between(at, own["min"], own["max"], color=colour, alpha=0.14, linewidth=0)
+        if band:
+            ax.fill_between(at, own["min"], own["max"], color=colour, alpha=0.14, linewidth=0)
         ax.plot(at, own["mean"].to_numpy(), color=colour, marker="o" if len(own) == 1 else "")
 
 
@@ -147,12 +159,18 @@ def plain_ticks(axis: Axis) -> None:
 
 def wrapped(label: str, width: int = 30) -> str:
     """A long label on at most three lines, so that it leaves room for the picture."""
-    return textwrap.fill(label, width, max_lines=3, placeholder="…")
+    return textwrap.fill(label, width, max_lines=3, placeholder="…", break_on_hyphens=False)
 
 
-def _present(names: Sequence[str], column: pd.Series) -> list[str]:
+def present(names: Sequence[str], column: pd.Series) -> list[str]:
+    """Those of `names` that occur in `column`, in their own order."""
     found = set(column.unique())
     return [name for name in names if name in found]
+
+
+def _letters(figure: Figure, columns: int) -> int:
+    """How many fit in a line of a panel's title."""
+    return int(11 * (figure.get_figwidth() / columns - 0.7))
 
 
 def _grid(
@@ -163,8 +181,6 @@ def _grid(
     axes = list(figure.subplots(lines, columns, squeeze=False, **sharing).flat)
     for ax in axes:
         ax.locator_params(nbins=5)
-        ax.xaxis.label.set_visible(False)
-        ax.yaxis.label.set_visible(False)
     if x:
         figure.supxlabel(x)
     if y:

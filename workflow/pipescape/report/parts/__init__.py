@@ -12,5 +12,6 @@ or if it returns None. A finding is called for each dataset and space, with thei
 A figure's files are named after its function. Return plain text: the page escapes it.
 
 `autocorrelation.py` is a figure to copy, `sizes.py` a table, and `findings.py` has findings.
-`pipescape.report.theme` has the panels, colours and legends that the figures share.
+`pipescape.report.theme` has the panels, colours and legends that the figures share,
+and `pipescape.report.boxes` their box plots.
 """

@@ -33,6 +33,8 @@ def ruggedness(results: Results, metrics: pd.DataFrame) -> str:
 @finding(20, "Neutrality")
 def neutrality(results: Results, metrics: pd.DataFrame) -> str:
     ratios = _values(metrics, "neutrality")
+    if results.config["walks"]["count"] and not results.config["walks"]["neighbours"]:
+        return "Not measured: walks.neighbours is 0."
     if ratios.empty:
         return _no_value(metrics, "neutrality", "walks")
     delta = _values(metrics, "tolerance").mean()
@@ -80,9 +82,10 @@ def failures(results: Results, landscapes: pd.DataFrame) -> Quoting | str:
     evaluated = f"Of {counted(landscape.evaluated, 'distinct pipeline')} evaluated"
     if not landscape.invalid_share:
         return f"{evaluated}, none was invalid or hit a limit."
-    limits = f"{percent(landscape.limit_share)} hit" if landscape.limit_share else "none hit"
+    limited = percent(landscape.limit_share)
+    limits = f", counting {limited} that hit" if landscape.limit_share else "; none hit"
     sentence = (
-        f"{evaluated}, {percent(landscape.invalid_share)} were invalid; "
+        f"{evaluated}, {percent(landscape.invalid_share)} were invalid"
         f"{limits} the limit on time or memory."
     )
     if pd.isna(landscape.commonest_error):
