@@ -1,0 +1,47 @@
+from types import SimpleNamespace
+
+import pytest
+
+from pipescape import load_space
+from pipescape.cli import main
+from pipescape.config import SpaceSpec, load_study
+from pipescape.engine.results import Result
+from pipescape.pilot.cost import Workload, estimate
+from pipescape.steps.text import split_steps
+
+
+class PricedEngine(SimpleNamespace):
+    """Charges 7 s for each new prefix step, and 3 s for a forest or 1 s for another classifier."""
+
+    def evaluate(self, texts):
+        results = []
+        for steps in map(split_steps, texts):
+            heads = {steps[:depth] for depth in range(1, len(steps))}
+            own = 3 if "Forest" in steps[-1] else 1
+            self.seconds += own + 7 * len(heads - self.fitted)
+            self.fitted |= heads
+            results.append(Result("ok", None, step_seconds=[7] * len(heads) + [own]))
+        return results
+
+
+def test_a_pilot_of_a_tenth_finds_a_known_cost():
+    space = load_space("small", 8)
+    whole, pilot = (PricedEngine(seconds=0, fitted=set()) for _ in range(2))
+    whole.evaluate(list(map(str, space)))
+    entry = SpaceSpec.checked({"grammar": "small", "enumerate": True})
+    found = estimate(Workload(load_study(None), entry, space), pilot, whole.seconds / 10)
+    assert pilot.seconds < whole.seconds / 8
+    assert found.pipelines == 42_200
+    assert found.cpu_seconds == pytest.approx(whole.seconds, rel=0.05)
+
+
+def test_it_prints_a_line_for_each_landscape(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PIPESCAPE_LOCAL_MODULES", "")
+    (tmp_path / "g.bnf").write_text("<S> ::= GaussianNB(var_smoothing=LOGFLOAT(1e-9, 1))")
+    (tmp_path / "s.yaml").write_text("spaces: [{grammar: g.bnf, enumerate: true}]")
+    assert main(["estimate", "s.yaml", "--seconds", "0.1"]) == 0
+    _, iris, wine, total = (line.split() for line in capsys.readouterr().out.splitlines())
+    assert (iris[:3], wine[:3]) == (["iris", "g", "100"], ["wine", "g", "100"])
+    assert float(total[1]) > float(iris[3]) > 0

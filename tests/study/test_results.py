@@ -1,0 +1,105 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import pearsonr
+
+from pipescape import load_space
+from tests.data.openml_server import OpenMLServer, client_environment
+from tests.deployment.runs import assert_same_tables
+from tests.study.bench import METRICS, STUDY
+
+
+@pytest.mark.parametrize("name", ["whole", "wide"])
+def test_metrics_follow_from_the_published_tables(finished, name):
+    """Worked out again with pandas, pipeline by pipeline."""
+    space = load_space(finished.folder / f"{name}.bnf")
+    evaluations, samples, walks, neighbours = (
+        finished.table(f"landscapes/own/{name}/{table}")
+        for table in ("evaluations", "samples", "walks", "neighbours")
+    )
+    assert evaluations.id.is_unique
+    assert (len(samples), len(walks), len(neighbours)) == (30, 16, 48)
+    fitness = evaluations.set_index("id").test
+    metrics = finished.table("tables/metrics").query("space == @name")
+    value = metrics.set_index(["metric", "replicate"]).value
+    delta = samples.id.map(fitness).std(ddof=0)
+    assert value["tolerance", 0] == pytest.approx(delta)
+
+    pairs = neighbours.merge(walks, on=["walk", "step"], suffixes=("", "_origin")).query(
+        "walk == 1"
+    )
+    assert (pairs.id != pairs.id_origin).all()
+    gaps = (pairs.id.map(fitness) - pairs.id_origin.map(fitness)).abs()
+    assert gaps.notna().all()
+    assert value["neutrality", 1] == pytest.approx((gaps < delta).mean())
+
+    series = walks.query("walk == 1").id.map(fitness).to_numpy()
+    series = series - series.mean()
+    rho = (series[1:] * series[:-1]).sum() / (series**2).sum()
+    assert value["correlation_length", 1] == pytest.approx(-1 / np.log(abs(rho)))
+
+    drawn = samples.query("sample == 1").assign(test=lambda table: table.id.map(fitness))
+    assert value["invalid_share", 1] == pytest.approx(drawn.test.isna().mean())
+    drawn = drawn.dropna()
+    for metric, pool in {"fdc": drawn, "fdc_global": evaluations}.items():
+        if metric == "fdc" or name == "whole":
+            best = pool.pipeline[pool.test > pool.test.max() - 1e-12]
+            distance = [min(space.distance(a, b) for b in best) for a in drawn.pipeline]
+            assert value[metric, 1] == pytest.approx(pearsonr(drawn.test, distance)[0])
+
+
+def test_the_study_is_recorded(finished):
+    record = json.loads((finished.folder / "results" / "study.json").read_text())
+    assert record["config"]["evaluation"]["metric"] == "f1_weighted"
+    assert len(record["datasets"]["own"]["checksum"]) == 64
+    assert record["packages"]["pandas"] == pd.__version__
+    space = json.loads((finished.folder / "results/landscapes/own/whole/space.json").read_text())
+    assert space["size"] == "18"
+
+
+def test_tables_are_the_same_for_any_shards_cores_and_hash_seed(finished, fresh):
+    fresh.configure(evaluation={"shards": 7})
+    fresh.run(cores=2, PYTHONHASHSEED="77")
+    assert_same_tables(fresh.folder, finished.folder)
+
+
+def test_a_study_in_which_every_pipeline_fails_says_why(fresh):
+    (fresh.folder / "whole.bnf").write_text("<S> ::= MultinomialNB(alpha=RANDINT(1, 3))")
+    fresh.configure(spaces=[STUDY["spaces"][0], {"grammar": "whole.bnf", "name": "walked"}])
+    fresh.run()
+    metrics = fresh.table("tables/metrics").set_index("metric")
+    undefined = metrics.loc[["tolerance", "neutrality", "correlation_length", "fdc", "fdc_global"]]
+    assert undefined.value.isna().all() and undefined.reason.notna().all()
+    assert set(metrics.value["invalid_share"]) == {1}
+    assert fresh.table("tables/landscapes").best_pipeline.isna().all()
+    assert "Negative values" in (fresh.folder / "results" / "report.html").read_text()
+
+
+def test_every_stage_can_be_off(fresh):
+    fresh.configure(samples={"count": 0}, walks={"count": 0}, optimizers={"names": []})
+    fresh.run()
+    assert list(fresh.table("tables/landscapes").evaluated) == [18, 0]
+    assert (fresh.folder / "results" / "report.html").exists()
+
+
+def test_a_grammar_of_one_pipeline_ends(fresh):
+    (fresh.folder / "whole.bnf").write_text("<S> ::= GaussianNB()")
+    fresh.configure(spaces=[STUDY["spaces"][0], {"grammar": "whole.bnf", "name": "walked"}])
+    fresh.run(METRICS)
+    assert list(fresh.table("tables/landscapes").evaluated) == [1, 1]
+
+
+def test_a_dataset_comes_from_openml(fresh, data_folder, tmp_path):
+    with OpenMLServer() as server:
+        server.add(
+            15, "breast-w", (data_folder / "tabular/breast-w.arff").read_text(), target="Class"
+        )
+        datasets = [{"name": "breast-w", "openml": 15}]
+        fresh.configure(datasets=datasets, spaces=["medium"], openml_server=server.url)
+        output = fresh.run(
+            "results/landscapes/breast-w/medium/space.json", **client_environment(tmp_path)
+        )
+    assert "699 rows, 9 features" in output
+    assert f"{3 * (7 * 9 - 2) * 6714:,} pipelines" in output
