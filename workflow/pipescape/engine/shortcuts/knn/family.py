@@ -16,6 +16,7 @@ from pipescape.engine.shortcuts.knn.searches import (
     NAMED_POWERS,
     Search,
     Searcher,
+    joined,
     search_of,
 )
 from pipescape.engine.shortcuts.knn.votes import UNSETTLED, settled_votes
@@ -97,10 +98,10 @@ def _complete(
     answers = {name: np.tile(labels, (len(searches), 1)) for name, labels in settled.items()}
     if len(rows):
         found = [searcher.neighbours(search, k, rows) for search in searches]
-        distances, indices = map(np.concatenate, zip(*found, strict=True))
+        distances, indices, copies = joined(found)
         for name, labels in answers.items():
             weights = _get_weights(distances, "distance") if name == "distance" else 1.0
             winners, _ = weighted_mode(searcher.fold.y[indices], weights, axis=1)
-            labels[:, rows] = winners.reshape(len(searches), -1)
+            labels[:, rows] = winners[copies].reshape(len(searches), -1)
     for number, search in enumerate(searches):
         yield search, {name: labels[number] for name, labels in answers.items()}

@@ -1,5 +1,6 @@
 """scikit-learn's own neighbour searches, for the rows whose vote depends on how ties are broken."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,20 @@ from pipescape.engine.shortcuts.registry import Estimator
 NAMED_POWERS = {"manhattan": 1, "euclidean": 2, "chebyshev": np.inf}
 METRIC_NAMES = {p: name for name, p in NAMED_POWERS.items()}
 
-Neighbours = tuple[np.ndarray, np.ndarray]
-"""Distances and training rows, nearest first."""
+
+class Neighbours(NamedTuple):
+    """Distances and training rows, nearest first, and which of them serve each row asked about."""
+
+    distances: np.ndarray
+    indices: np.ndarray
+    copies: np.ndarray
+
+
+def joined(parts: list[Neighbours]) -> Neighbours:
+    distances, indices, copies = zip(*parts, strict=True)
+    starts = accumulate(map(len, indices[:-1]), initial=0)
+    shifted = [own + start for own, start in zip(copies, starts, strict=True)]
+    return Neighbours(np.concatenate(distances), np.concatenate(indices), np.concatenate(shifted))
 
 
 class Search(NamedTuple):
@@ -52,7 +65,7 @@ class Searcher:
             self._trees[search] = self._tree(search)
         queries, copies = self._once_each(rows)
         distances, indices = self._trees[search].query(queries, k)
-        return distances[copies], indices[copies]
+        return Neighbours(distances, indices, copies)
 
     def _distinct(self) -> tuple[np.ndarray, np.ndarray]:
         rows = np.ascontiguousarray(np.vstack(self.fold.held_out))
@@ -95,7 +108,6 @@ class Searcher:
                     strategy=strategy,
                     return_distance=True,
                 )
-                found.append((distances[copies], indices[copies]))
+                found.append(Neighbours(distances, indices, copies))
             start += len(matrix)
-        distances, indices = map(np.concatenate, zip(*found, strict=True))
-        return distances, indices
+        return joined(found)
