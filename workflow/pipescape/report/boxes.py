@@ -23,11 +23,12 @@ def space_boxes(
     spaces = theme.present(results.spaces, rows.space)
     height = 0.55 + 0.3 * len(spaces)
     figure, panels = theme.dataset_panels(results, rows, label, "", height, sharex=points)
+    colours = theme.space_colours(results)
     for ax, own in panels:
-        boxes(ax, own, x, spaces, theme.space_colours(results), **box)
+        boxes(ax, own, x, spaces, colours, **box)
         if points:
-            at = own.space.map(spaces.index)
-            ax.plot(own[x], at, "o", color=theme.INK, markersize=3.6, mec="white", mew=0.5)
+            at, fill = own.space.map(spaces.index), own.space.map(colours).tolist()
+            ax.scatter(own[x], at, s=14, c=fill, edgecolors=theme.INK, linewidths=0.7, zorder=3)
         name_rows(ax, spaces)
     return figure, panels
 

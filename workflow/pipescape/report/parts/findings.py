@@ -62,11 +62,13 @@ def difficulty(results: Results, metrics: pd.DataFrame, landscapes: pd.DataFrame
 
 
 @finding(80, "Best pipeline")
-def best_pipeline(results: Results, landscapes: pd.DataFrame) -> Quoting | str:
+def best_pipeline(results: Results, landscapes: pd.DataFrame) -> Quoting | str | None:
     landscape = landscapes.iloc[0]
+    if not landscape.evaluated:
+        return None
     if pd.isna(landscape.best_fitness):
-        return "None: no valid pipeline was found."
-    best = "The global optimum has" if landscape.enumerated else "The best found has"
+        return "None: every pipeline that was drawn is invalid."
+    best = "The global optimum has" if landscape.enumerated else "The best drawn at random has"
     shared = f". It is one of {landscape.best_count:,} that tie" if landscape.best_count > 1 else ""
     return Quoting(
         f"{best} a {results.fitness_label} of {text(landscape.best_fitness)}{shared}:",
