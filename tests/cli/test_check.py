@@ -14,7 +14,9 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_a_grammar_is_sized_sampled_and_tried(folder, capsys):
-    (folder / "my space.bnf").write_text("<S> ::= StandardScaler() <c>\n<c> ::= SVC() | MultinomialNB()")
+    (folder / "my space.bnf").write_text(
+        "<S> ::= StandardScaler() <c>\n<c> ::= SVC() | MultinomialNB()"
+    )
     assert main(["check", "my space.bnf"]) == 0
     output = capsys.readouterr().out
     assert "my space.bnf: 2 pipelines" in output
@@ -26,7 +28,9 @@ def test_a_grammar_is_sized_sampled_and_tried(folder, capsys):
 
 
 def test_a_study_shows_what_was_read(folder, capsys):
-    (folder / "study.yaml").write_text("datasets: [{name: flowers, builtin: iris}]\nspaces: [medium]")
+    (folder / "study.yaml").write_text(
+        "datasets: [{name: flowers, builtin: iris}]\nspaces: [medium]"
+    )
     assert main(["check", "--pipelines", "2"]) == 0
     output = capsys.readouterr().out
     assert "150 rows, 4 features, 3 classes" in output
