@@ -75,7 +75,7 @@ def optimize(
         )
         raise UserError(f"None of {len(done)} trials gave a fitness.{cause}") from objective.raised
     best = max(scores, key=scores.__getitem__)
-    learned = getattr(searcher, "probabilities", None)
+    learned = searcher.probabilities
     table = learned and pd.DataFrame(learned.rows(), columns=COLUMNS)
     return Search(best, scores[best], pd.DataFrame(map(_row, done)), scores, table)
 

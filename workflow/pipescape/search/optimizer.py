@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from pipescape.grammar.space import Space, stream
 from pipescape.grammar.symbols import Pipeline
+from pipescape.search.probabilities import Probabilities
 from pipescape.settings import Settings
 
 INVALID = -math.inf
@@ -29,6 +30,9 @@ class Optimizer(ABC):
 
     has_fidelities = False
     """Set before the first `ask`: whether the objective offers a `fidelity` below 1."""
+
+    probabilities: Probabilities | None = None
+    """A model of the grammar, if it learns one, which is saved when the run ends."""
 
     def __init__(self, space: Space, seed: int, **settings: Any) -> None:
         self.space = space

@@ -16,6 +16,10 @@ from pipescape.settings import Settings
 
 
 class HmlOpt(Optimizer):
+    """Samples a generation, and moves the probabilities toward those of its best pipelines."""
+
+    probabilities: Probabilities
+
     class Options(Settings):
         population: PositiveInt = 20
         selected: PositiveInt | None = None

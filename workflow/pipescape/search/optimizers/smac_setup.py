@@ -1,6 +1,7 @@
 """SMAC3's parts, put together for a grammar. Importing them takes seconds."""
 
 import logging
+import warnings
 from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +11,7 @@ import numpy as np
 from ConfigSpace import Categorical, ConfigurationSpace, Float, InCondition, Integer, OrConjunction
 from smac import AlgorithmConfigurationFacade as Facade
 from smac import Scenario
-from smac.acquisition.maximizer import LocalAndSortedRandomSearch
+from smac.acquisition.maximizer import LocalAndSortedRandomSearch, LocalSearch
 from smac.initial_design import RandomInitialDesign
 from smac.main.exceptions import ConfigurationSpaceExhaustedException
 from smac.model.random_forest import RandomForest
@@ -37,6 +38,23 @@ class FiniteCosts(RunHistoryEncoder):
         return np.where(valid, scaled, 1.1)
 
 
+class RepeatableLocalSearch(LocalSearch):
+    """SMAC's own takes its starting points from a set, whose order differs between processes."""
+
+    def _get_init_points_from_previous_configs(self, *arguments: Any, **keywords: Any) -> list:
+        return sorted(
+            super()._get_init_points_from_previous_configs(*arguments, **keywords), key=str
+        )
+
+
+class Maximizer(LocalAndSortedRandomSearch):
+    def __init__(self, space: ConfigurationSpace, candidates: int, seed: int) -> None:
+        super().__init__(
+            space, challengers=candidates, local_search_iterations=candidates, seed=seed
+        )
+        self._local_search = RepeatableLocalSearch(space, seed=seed)
+
+
 class Session:
     """A pipeline's score is the same every time, so SMAC evaluates each configuration once."""
 
@@ -54,12 +72,7 @@ class Session:
             self._facade = Facade(
                 scenario,
                 model=_forest(space, options, seed),
-                acquisition_maximizer=LocalAndSortedRandomSearch(
-                    space,
-                    challengers=options.candidates,
-                    local_search_iterations=options.candidates,
-                    seed=seed,
-                ),
+                acquisition_maximizer=Maximizer(space, options.candidates, seed),
                 initial_design=RandomInitialDesign(scenario, n_configs=options.startup),
                 random_design=Facade.get_random_design(scenario, probability=options.random_share),
                 intensifier=Facade.get_intensifier(scenario, max_config_calls=1),
@@ -74,7 +87,7 @@ class Session:
     def ask(self) -> dict[str, float] | None:
         """The values of the active variables, or None if SMAC finds nothing new."""
         try:
-            with np.errstate(invalid="ignore"):
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
                 self._asked = self._facade.ask()
         except (ConfigurationSpaceExhaustedException, StopIteration):
             return None

@@ -1,0 +1,40 @@
+"""A study's races as the workflow sees them. Imported while the Snakefile is read."""
+
+import math
+from typing import Any
+
+import xxhash
+
+from pipescape.engine.versions import COVERED, package_digest
+from pipescape.search.registry import checked_optimizer
+from pipescape.search.settings import Entry, Optimizers
+
+TRIALS_WORTH_A_JOB = 500
+
+
+def race_parameters(optimizers: Optimizers, seed: int) -> dict[str, Any]:
+    """Checks users' own optimizers too, so call it with the study's folder on the path."""
+    return {
+        "entries": [entry.model_dump() | _digests(entry) for entry in optimizers.names],
+        "runs": optimizers.runs,
+        "budget": {"trials": optimizers.most_trials, "seconds": optimizers.seconds},
+        "seed": seed,
+    }
+
+
+def job_count(optimizers: Optimizers, shards: int) -> int:
+    """A job takes seconds to start, so a short race is not dealt out."""
+    runs = len(optimizers.names) * optimizers.runs
+    trials = runs * (optimizers.most_trials or TRIALS_WORTH_A_JOB)
+    return min(shards, runs, math.ceil(trials / TRIALS_WORTH_A_JOB))
+
+
+def _digests(entry: Entry) -> dict[str, Any]:
+    """Of the code that runs the entry, and of its settings once any file among them is read."""
+    found = checked_optimizer(entry.optimizer, entry.settings)
+    own = {key: entry.settings[key] for key in found.Options.model_fields if key in entry.settings}
+    packages = {found.__module__.partition(".")[0]} - COVERED
+    return {
+        "code": list(map(package_digest, packages)),
+        "content": xxhash.xxh3_64_hexdigest(repr(found.Options.checked(own)).encode()),
+    }

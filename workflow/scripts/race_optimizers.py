@@ -1,0 +1,23 @@
+import sys
+
+import pyarrow.parquet as pq
+
+from pipescape import progress
+from pipescape.race.objectives import open_objective
+from pipescape.race.runs import PROBABILITIES, TRIALS, dealt_runs, race_once
+from pipescape.study.job import running
+from pipescape.study.spaces import read_space
+
+with running() as job:
+    space = read_space(job.input.space, weights=job.params.weights)
+    runs = dealt_runs(job.params.race, *job.shard)
+    with (
+        open_objective(job) as objective,
+        pq.ParquetWriter(job.output.trials, TRIALS, compression="zstd") as trials,
+        pq.ParquetWriter(job.output.probabilities, PROBABILITIES) as probabilities,
+        progress.lines(job.name, len(runs), "run", job.log, sys.stderr) as shown,
+    ):
+        for which in runs:
+            tried, learned = race_once(space, objective, which, job.params.race, shown.update)
+            trials.write_table(tried)
+            probabilities.write_table(learned)
