@@ -1,14 +1,15 @@
 import numba
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from pipescape.engine.shortcuts.networks.compiling import padded, padded_copy
 from pipescape.engine.shortcuts.networks.logistic import POWERS, draw_from_logits
 from pipescape.engine.shortcuts.networks.mlp_passes import LOGISTIC, activate
 from pipescape.engine.shortcuts.networks.products import Product
-from pipescape.engine.shortcuts.networks.twister import BLOCK, next_block, take_over
+from pipescape.engine.shortcuts.networks.twister import read, resized, skip, take_over
 from tests.engine.shortcuts.test_rbm import SAME_EXPONENTIAL
 
 
@@ -22,26 +23,25 @@ def test_expit_is_scipys():
     np.testing.assert_allclose(found, expit(z), rtol=0 if SAME_EXPONENTIAL else 1e-14)
 
 
-def test_draws_are_exact_however_close_the_call():
-    random = np.random.default_rng(0)
-    z = random.uniform(-30, 30, 400_000)
-    nearness = np.repeat(10 ** random.uniform(-12, -1, len(z) // 8), 8)
-    uniforms = np.minimum(expit(z) * (1 + nearness * random.choice([-1, 1], len(z))), 1 - 2**-53)
-    drawn = padded_copy(z)
-    numba.njit(lambda *arrays: draw_from_logits(arrays[0], arrays[1], POWERS))(drawn, uniforms)
-    np.testing.assert_array_equal(drawn, uniforms < expit(z))
+@numba.njit
+def draw_after(stream, skipped, logits):
+    skip(stream, skipped)
+    draw_from_logits(logits, read(stream, len(logits)), POWERS)
 
 
-def test_blocks_continue_numpys_stream():
+@pytest.mark.parametrize("count", [1, 13, 312, 5000])
+def test_draws_follow_numpys_stream_however_close_the_call(count):
     ours, numpys = np.random.RandomState(7), np.random.RandomState(7)
     assert (ours.normal(size=5) == numpys.normal(size=5)).all()
-    words, unused = take_over(ours)
-    words, blocks = np.tile(words, 2), np.empty((4, BLOCK))
-    advance = numba.njit(lambda words, block: next_block(words, block))
-    for block in blocks:
-        advance(words, block)
-    stream = np.append(unused, blocks)
-    np.testing.assert_array_equal(stream, numpys.uniform(size=len(stream)))
+    stream, random = resized(take_over(ours), count), np.random.default_rng(0)
+    for turn, skipped in enumerate([0, 0, 1, 0, 700, 0, 20_000] * 10):
+        uniforms = numpys.uniform(size=skipped + count)[skipped:]
+        z = logit(uniforms) + random.choice([-1, 1], count) * 10 ** random.uniform(-10, 2)
+        drawn = padded_copy(z)
+        draw_after(stream, skipped, drawn)
+        np.testing.assert_array_equal(drawn, uniforms < expit(z))
+        if turn % 9 == 0:
+            stream = resized(resized(stream, 0), count)
 
 
 @given(st.tuples(*[st.integers(1, 40)] * 3), st.sampled_from("CF"), st.booleans())

@@ -53,10 +53,19 @@ def kernel(*argument_types: types.Type) -> Callable[[Function], Function]:
     return decorate
 
 
-def traced(emit: Function) -> Function:
-    """Let kernels call a function written with `lanes`, which gets stand-ins for its arguments."""
+def inlined(function: Function) -> Function:
+    """A part of a kernel, compiled only within its caller."""
+    return numba.njit(inline="always")(function)
 
-    def generate(context: Any, builder: Any, signature: Any, packed: Any) -> None:
+
+def traced(emit: Function) -> Function:
+    """Let kernels call a function written with `lanes`, which gets stand-ins for its arguments.
+
+    It returns nothing or a truth value, as its annotation says.
+    """
+    returns = types.boolean if emit.__annotations__["return"] else types.void
+
+    def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
         def stand_in(kind: types.Type, code: Any) -> Array | Value:
             if not isinstance(kind, types.Array):
                 return Value(builder, code)
@@ -68,9 +77,10 @@ def traced(emit: Function) -> Function:
             strides = [stride // (kind.dtype.bitwidth // 8) for stride in strides]
             return Array(builder, array.data, shape, strides, Value(builder, array.nitems))
 
-        emit(*map(stand_in, signature.args[0], cgutils.unpack_tuple(builder, packed[0])))
+        result = emit(*map(stand_in, signature.args[0], cgutils.unpack_tuple(builder, packed[0])))
+        return result and result.code
 
     def declare(_: Any, *arguments: types.Type) -> tuple[Any, Function]:
-        return types.void(types.StarArgTuple.from_types(arguments)), generate
+        return returns(types.StarArgTuple.from_types(arguments)), generate
 
     return intrinsic(declare)

@@ -60,7 +60,8 @@ class Value:
         return self.new(_alike(self, other)[1]) / self
 
     def __abs__(self) -> "Value":
-        return self.call("llvm.fabs.v8f64", FLOATS, self.code)
+        name = "llvm.fabs.v8f64" if self.code.type == FLOATS else "llvm.fabs.f64"
+        return self.call(name, self.code.type, self.code)
 
     @property
     def is_float(self) -> bool:
@@ -73,7 +74,13 @@ class Value:
         return self.new(self.builder.bitcast(self.code, kind))
 
     def to_floats(self) -> "Value":
-        return self.new(self.builder.sitofp(self.code, FLOATS))
+        return self.new(self.builder.sitofp(*_alike(self, kind=INTEGERS), FLOATS))
+
+    def interleave(self, other: "Value") -> list["Value"]:
+        """The lanes of two vectors taken in turn, which fill two vectors."""
+        turns = [lane + source for lane in range(LANES) for source in (0, LANES)]
+        halves = map(_lane_numbers, (turns[:LANES], turns[LANES:]))
+        return [self.new(self.builder.shuffle_vector(self.code, other.code, h)) for h in halves]
 
     def sqrt(self) -> "Value":
         return self.call("llvm.sqrt.v8f64", FLOATS, self.code)
@@ -102,6 +109,10 @@ class Array:
 
     def __setitem__(self, index: Value | int, vector: Value) -> None:
         self.builder.store(vector.code, self._vector_at(index), align=1)
+
+    def write_where(self, lanes: Value, index: Value, vector: Value) -> None:
+        arguments = (vector.code, self._vector_at(index), ir.IntType(32)(8), lanes.code)
+        vector.call("llvm.masked.store.v8f64.p0", ir.VoidType(), *arguments)
 
     def address(self, index: Value | int) -> ir.Value:
         return self.builder.gep(self.data, [as_index(index)])
@@ -147,6 +158,10 @@ def where(condition: Value, chosen: Any, otherwise: Any) -> Value:
     return condition.new(condition.builder.select(condition.code, *_alike(chosen, otherwise)))
 
 
+def indicator(condition: Value) -> Value:
+    return where(condition, condition.new(FLOATS(1.0)), 0.0)
+
+
 def clip(value: Value, low: float, high: float) -> Value:
     """Like NumPy's: NaN stays NaN."""
     value = where(value < low, low, value)
@@ -165,6 +180,12 @@ def steps(stop: Value, step: int = LANES, start: Any = 0) -> Iterator[Value]:
     """A loop that runs in the kernel. A loop over Python's `range` is unrolled instead."""
     with cgutils.for_range_slice(stop.builder, *_alike(start, stop, step)) as (index, _):
         yield stop.new(index)
+        last = stop.builder.basic_block
+    # LLVM would unroll the loop, which slows both compilation and short runs.
+    module = last.module
+    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = (loop, module.add_metadata(["llvm.loop.disable_nonforced"]))
+    last.terminator.set_metadata("llvm.loop", loop)
 
 
 class Total:
@@ -181,6 +202,9 @@ class Total:
     @value.setter
     def value(self, vector: Value) -> None:
         self._builder.store(vector.code, self._cell)
+
+    def is_zero(self) -> Value:
+        return (abs(self.value) > 0.0).any() ^ 1
 
 
 def _lane_numbers(lanes: Sequence[int]) -> ir.Constant:

@@ -18,10 +18,11 @@ from pipescape.engine.shortcuts.networks.lanes import (
     Value,
     clip,
     fma,
+    indicator,
     steps,
     when,
-    where,
 )
+from pipescape.engine.shortcuts.networks.twister import uniforms
 
 PARTS = 128
 """Powers of two are tabulated at multiples of one over this."""
@@ -65,31 +66,27 @@ def apply_expit(values: Array, powers: Array) -> None:
         z = values[i]
         values[i] = clip(z, 0.0, 1.0)
         with when(((z > ALWAYS_ZERO) & (z < ALWAYS_ONE)).any()):
-            values[i] = _expit(z, powers)
+            values[i] = expit(z, powers)
 
 
 @traced
-def draw_from_logits(values: Array, uniforms: Array, powers: Array) -> None:
+def draw_from_logits(values: Array, words: Array, powers: Array) -> None:
     """Replace each value z of a padded array by `u < expit(z)`; an estimate settles nearly all."""
     for i in steps(values.size):
-        z, u = values[i], uniforms[i]
+        z, u = values[i], uniforms(words, i)
         ratio = fma(u, _rough_decay(clip(z, -60.0, 60.0)), u)
-        values[i] = _indicator(ratio < 1.0)
+        values[i] = indicator(ratio < 1.0)
         with when((abs(ratio - 1.0) < HAIR).any()):
-            values[i] = _indicator(u < _expit(z, powers))
+            values[i] = indicator(u < expit(z, powers))
 
 
 @traced
-def draw(probabilities: Array, uniforms: Array, drawn: Array) -> None:
+def draw(probabilities: Array, words: Array, drawn: Array) -> None:
     for i in steps(probabilities.size):
-        drawn[i] = _indicator(uniforms[i] < probabilities[i])
+        drawn[i] = indicator(uniforms(words, i) < probabilities[i])
 
 
-def _indicator(condition: Value) -> Value:
-    return where(condition, condition.new(FLOATS(1.0)), 0.0)
-
-
-def _expit(z: Value, powers: Array) -> Value:
+def expit(z: Value, powers: Array) -> Value:
     x = 0.0 - clip(z, ALWAYS_ZERO, ALWAYS_ONE)
     rounded = fma(x, PARTS / math.log(2), ROUNDER)
     parts, bits = rounded - ROUNDER, rounded.view(INTEGERS)

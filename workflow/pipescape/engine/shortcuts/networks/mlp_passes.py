@@ -6,8 +6,8 @@ from numba import types
 from pipescape.engine.shortcuts.networks.compiling import MATRIX, VECTOR, kernel, traced
 from pipescape.engine.shortcuts.networks.lanes import Array, Value, lane_numbers, steps, when, where
 from pipescape.engine.shortcuts.networks.logistic import POWERS, apply_expit
+from pipescape.engine.shortcuts.networks.matrices import column_sums
 from pipescape.engine.shortcuts.networks.numpy_loops import numpy_sum
-from pipescape.engine.shortcuts.networks.products import column_sums
 
 IDENTITY, LOGISTIC, TANH, RELU = range(4)
 ACTIVATIONS = {"identity": IDENTITY, "logistic": LOGISTIC, "tanh": TANH, "relu": RELU}

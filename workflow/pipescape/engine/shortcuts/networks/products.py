@@ -1,4 +1,4 @@
-"""Small matrix products and column sums that round exactly as NumPy's do.
+"""Small matrix products that round exactly as NumPy's do.
 
 BLAS spends most of a small product on packing, and then sums each entry as a chain of fused
 multiply-adds; some builds split the chain in four along one edge. `find_order` tries both on random
@@ -31,7 +31,7 @@ from pipescape.engine.shortcuts.networks.lanes import (
     when,
     where,
 )
-from pipescape.engine.shortcuts.networks.numpy_loops import numpy_matmul, numpy_sum
+from pipescape.engine.shortcuts.networks.numpy_loops import numpy_matmul
 
 BY_NUMPY = -1
 CHAINED = 0
@@ -88,8 +88,9 @@ def _find_order(*layouts: Layout) -> int:
 def _random_matrix(
     random: np.random.Generator, shape: tuple[int, ...], strides: tuple[int, ...]
 ) -> np.ndarray:
-    memory = np.empty(1 + np.dot(np.subtract(shape, 1), strides) // 8)
-    matrix = as_strided(memory, shape, strides)
+    spans = np.subtract(shape, 1) * strides // 8
+    memory = np.empty(1 + abs(spans).sum())
+    matrix = as_strided(memory[-spans[spans < 0].sum() :], shape, strides)
     matrix[...] = random.uniform(-1, 1, shape)
     return matrix
 
@@ -109,20 +110,6 @@ def product(a: Array, b: Array, bias: Array, out: Array, order: Value) -> None:
 @kernel(STRIDED, MATRIX, VECTOR, MATRIX, types.int64)
 def _multiply(a: np.ndarray, b: np.ndarray, bias: np.ndarray, out: np.ndarray, order: int) -> None:
     product(a, b, bias, out, order)
-
-
-@traced
-def column_sums(matrix: Array, sums: Array) -> None:
-    """`matrix.sum(axis=0)` between padded arrays: row by row, but pairwise for a single column."""
-    rows, width = matrix.shape
-    with when(width.equals(1)):
-        numpy_sum(matrix, sums)
-    with when(width > 1):
-        for column in steps(width):
-            total = Total(sums.builder)
-            for row in steps(rows, 1):
-                total.value += matrix[row * width + column]
-            sums[column] = total.value
 
 
 def _chain(a: Array, b: Array, bias: Array, out: Array) -> None:

@@ -8,170 +8,115 @@ from numba import types
 from pipescape.engine.shortcuts.networks.compiling import (
     MATRIX,
     STRIDED,
-    VECTOR,
     kernel,
-    padded,
     padded_copy,
     traced,
 )
 from pipescape.engine.shortcuts.networks.lanes import LANES, Array, Value, steps
-from pipescape.engine.shortcuts.networks.logistic import (
-    POWERS,
-    apply_expit,
-    draw,
-    draw_from_logits,
+from pipescape.engine.shortcuts.networks.logistic import POWERS, apply_expit
+from pipescape.engine.shortcuts.networks.matrices import column_sums, copy_values, equal
+from pipescape.engine.shortcuts.networks.products import find_order, product
+from pipescape.engine.shortcuts.networks.rbm_chains import (
+    GIBBS,
+    MACHINE,
+    Gibbs,
+    Machine,
+    gibbs_step,
+    prepare_gibbs,
 )
-from pipescape.engine.shortcuts.networks.products import CHAINED, column_sums, find_order, product
-from pipescape.engine.shortcuts.networks.twister import BLOCK, WORDS, next_block, take_over
+from pipescape.engine.shortcuts.networks.twister import STREAM, Stream, resized, take_over
+
+MOST_REMEMBERED = 1 << 17
+"""Past this many numbers, reading the batches' last results is no faster than computing them."""
 
 
 class State(NamedTuple):
     """All that one epoch hands to the next."""
 
-    weights: np.ndarray
-    """One row a visible unit, one column a hidden unit."""
-    hidden_bias: np.ndarray
-    visible_bias: np.ndarray
-    particles: np.ndarray
-    """The hidden units of the persistent chains, one row a chain."""
-    words: np.ndarray
-    unused_uniforms: np.ndarray
+    machine: Machine
+    stream: Stream
+
+
+class Batches(NamedTuple):
+    """What the positive phase knows of each batch, or of the latest if there are too many."""
+
+    sums: np.ndarray
+    orders: np.ndarray
+    """Of the response and of the correlation: for a full batch, then for the last."""
+    responses: np.ndarray
+    correlations: np.ndarray
+    """Each is followed by a row of the response's column sums."""
+
+
+CUBE = types.float64[:, :, ::1]
+BATCHES = types.NamedTuple((MATRIX, types.int64[:, ::1], CUBE, CUBE), Batches)
 
 
 def initial_state(visible: int, hidden: int, batch_size: int, seed: int) -> State:
     random = np.random.RandomState(seed)
-    weights = random.normal(0, 0.01, (hidden, visible)).T
-    particles = np.zeros((batch_size, hidden))
-    return State(weights, np.zeros(hidden), np.zeros(visible), particles, *take_over(random))
+    weights = random.normal(0, 0.01, (hidden, visible)).T.copy()
+    machine = Machine(weights, np.zeros(hidden), np.zeros(visible), np.zeros((batch_size, hidden)))
+    return State(machine, take_over(random))
 
 
-def batch_sums(X: np.ndarray, batch_size: int) -> np.ndarray:
-    tops = range(0, len(X), batch_size)
-    return padded_copy(np.array([X[top : top + batch_size].sum(axis=0) for top in tops]))
-
-
-def train(state: State, X: np.ndarray, sums: np.ndarray, rate: float, epochs: int) -> State:
-    """The state after more epochs on `X`, whose `batch_sums` are given."""
-    weights, hidden_bias, visible_bias, particles = map(padded_copy, state[:4])
-    (batch_size, hidden), visible = particles.shape, len(weights)
-    words = np.tile(state.words, 2)
-    uniforms = padded(batch_size * (visible + hidden) + BLOCK)
-    uniforms[: len(state.unused_uniforms)] = state.unused_uniforms
-    dreams, activity = padded(batch_size, visible), padded(batch_size, hidden)
+def prepare_batches(X: np.ndarray, machine: Machine) -> Batches:
+    size, hidden = machine.particles.shape
+    batches = [X[top : top + size] for top in range(0, len(X), size)]
     orders = [
-        (find_order(batch, weights), find_order(batch.T, activity[: len(batch)]))
-        for batch in (X[:batch_size], X[(len(sums) - 1) * batch_size :])
+        (find_order(batch, machine.weights), find_order(batch.T, machine.particles[: len(batch)]))
+        for batch in (batches[0], batches[-1])
     ]
-    orders.append((find_order(dreams, weights), find_order(activity.T, dreams)))
-    start, stop = _run_epochs(
-        *(X, sums, rate, epochs, np.array(orders)),
-        *(weights, padded_copy(weights.T), hidden_bias, visible_bias, particles),
-        *(words, uniforms, len(state.unused_uniforms)),
-        *(dreams, activity, padded(visible, hidden), padded(hidden, visible)),
-        *(padded(hidden), padded(hidden), padded(visible), padded(max(visible, hidden))),
+    slots = len(batches) if len(batches) * machine.weights.size <= MOST_REMEMBERED else 1
+    spill = LANES // hidden + 1
+    return Batches(
+        sums=padded_copy(np.array([batch.sum(axis=0) for batch in batches])),
+        orders=np.array(orders),
+        responses=np.full((slots, size + spill, hidden), np.nan),
+        correlations=np.zeros((slots, X.shape[1] + 1 + spill, hidden)),
     )
-    unused = uniforms[start:stop].copy()
-    return State(weights, hidden_bias, visible_bias, particles, words[:WORDS].copy(), unused)
 
 
-@kernel(
-    *(STRIDED, MATRIX, types.float64, types.int64, types.int64[:, ::1]),
-    *(MATRIX, MATRIX, VECTOR, VECTOR, MATRIX),
-    *(types.uint32[::1], VECTOR, types.int64),
-    *[MATRIX] * 4,
-    *[VECTOR] * 4,
-)
+def train(state: State, X: np.ndarray, batches: Batches, rate: float, epochs: int) -> State:
+    """The state after more epochs on `X`."""
+    machine = Machine(*map(padded_copy, state.machine))
+    stream = resized(state.stream, len(machine.particles) * max(machine.weights.shape))
+    _run_epochs(X, batches, machine, prepare_gibbs(machine), stream, rate, epochs)
+    return State(machine, resized(stream, 0))
+
+
+@kernel(STRIDED, BATCHES, MACHINE, GIBBS, STREAM, types.float64, types.int64)
 def _run_epochs(
     X: np.ndarray,
-    sums: np.ndarray,
+    batches: Batches,
+    machine: Machine,
+    gibbs: Gibbs,
+    stream: Stream,
     rate: float,
     epochs: int,
-    orders: np.ndarray,
-    weights: np.ndarray,
-    transposed: np.ndarray,
-    hidden_bias: np.ndarray,
-    visible_bias: np.ndarray,
-    particles: np.ndarray,
-    words: np.ndarray,
-    uniforms: np.ndarray,
-    stop: int,
-    dreams: np.ndarray,
-    activity: np.ndarray,
-    positive: np.ndarray,
-    negative: np.ndarray,
-    positive_sums: np.ndarray,
-    negative_sums: np.ndarray,
-    dream_sums: np.ndarray,
-    zeros: np.ndarray,
-) -> tuple[int, int]:
-    """Train in place, and return where the unused uniform numbers start and stop.
-
-    `dreams` are the visible units that the chains draw. `orders` has a row each for a full batch,
-    the last batch and the dreams, with the orders of the product by the weights and of the
-    correlation. The arguments after `stop` are room to work in.
-    """
-    batch_size, start = len(particles), 0
-    draws = dreams.size + particles.size
-    for _ in range(epochs):
-        for number in range(len(sums)):
-            if stop - start < draws:
-                stop -= start
-                shift(uniforms[:stop], uniforms[start:])
-                start = 0
-                while stop < draws:
-                    next_block(words, uniforms[stop:])
-                    stop += BLOCK
-
-            batch = X[number * batch_size : (number + 1) * batch_size]
-            kind = 1 if number == len(sums) - 1 else 0
-            response = activity[: len(batch)]
-            product(batch, weights, hidden_bias, response, orders[kind, 0])
-            # Only draws depend on this product, so its last bit does not matter.
-            product(particles, transposed, visible_bias, dreams, CHAINED)
-            apply_expit(response, POWERS)
-            draw_from_logits(dreams, uniforms[start:], POWERS)
-            product(batch.T, response, zeros, positive, orders[kind, 1])
-            column_sums(response, positive_sums)
-
-            product(dreams, weights, hidden_bias, activity, orders[2, 0])
-            column_sums(dreams, dream_sums)
-            apply_expit(activity, POWERS)
-            product(activity.T, dreams, zeros, negative, orders[2, 1])
-            column_sums(activity, negative_sums)
-            draw(activity, uniforms[start + dreams.size :], particles)
-            start += draws
-
-            step = rate / len(batch)
-            descend(weights, transposed, positive, negative, step)
-            nudge(hidden_bias, positive_sums, negative_sums, step)
-            nudge(visible_bias, sums[number], dream_sums, step)
-    return start, stop
-
-
-@traced
-def shift(target: Array, source: Array) -> None:
-    """Copy forward, a vector at a time and then an item at a time, as the two may overlap."""
-    whole = target.size & -LANES
-    for i in steps(whole):
-        target[i] = source[i]
-    for i in steps(target.size, 1, start=whole):
-        target.set_item(i, source.item(i))
-
-
-@traced
-def descend(
-    weights: Array, transposed: Array, positive: Array, negative: Array, step: Value
 ) -> None:
-    visible, hidden = weights.shape
-    for unit in steps(hidden, 1):
-        for feature in steps(visible, 1):
-            at, across = feature * hidden + unit, unit * visible + feature
-            weight = weights.item(at) + step * (positive.item(at) - negative.item(across))
-            weights.set_item(at, weight)
-            transposed.set_item(across, weight)
+    size, visible, count = len(machine.particles), X.shape[1], len(batches.sums)
+    remembers = len(batches.responses) == count
+    for _ in range(epochs):
+        for number in range(count):
+            batch = X[number * size : (number + 1) * size]
+            orders, slot = batches.orders[int(number == count - 1)], number if remembers else 0
+            response, results = gibbs.activity[: len(batch)], batches.correlations[slot]
+            product(batch, machine.weights, machine.hidden_bias, response, orders[0])
+            apply_expit(response, POWERS)
+            # A saturated response stays the same from one epoch to the next.
+            if not (remembers and equal(response, batches.responses[slot])):
+                copy_values(response, batches.responses[slot])
+                product(batch.T, response, gibbs.zeros, results[:visible], orders[1])
+                column_sums(response, results[visible])
+
+            gibbs_step(machine, gibbs, stream)
+            step = rate / len(batch)
+            _ascend(machine.weights, results, gibbs.correlation, step)
+            _ascend(machine.hidden_bias, results[visible], gibbs.hidden_sums, step)
+            _ascend(machine.visible_bias, batches.sums[number], gibbs.visible_sums, step)
 
 
 @traced
-def nudge(bias: Array, positive: Array, negative: Array, step: Value) -> None:
-    for i in steps(bias.size):
-        bias[i] += (positive[i] - negative[i]) * step
+def _ascend(parameters: Array, positive: Array, negative: Array, step: Value) -> None:
+    for i in steps(parameters.size):
+        parameters[i] += (positive[i] - negative[i]) * step
