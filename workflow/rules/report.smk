@@ -2,6 +2,8 @@ rule write_report:
     input:
         record=rules.record_study.output.record,
         results=list(TARGETS),
+        # Most gathered tables are no rule's named output, so their sources stand for them.
+        sources=TABLE_FOLDERS,
     output:
         page="results/report.html",
         figures=directory("results/figures"),
