@@ -1,0 +1,103 @@
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from pipescape.cli import main
+from pipescape.cli.run import snakemake_settings
+from pipescape.errors import ERROR_MARK
+from pipescape.paths import ROOT
+
+PIPESCAPE = sys.executable, "-c", "import sys, pipescape.cli; sys.exit(pipescape.cli.main())"
+SNAKEMAKE = sys.executable, "-m", "snakemake", "--cores=1", "--snakefile", ROOT / "Snakefile"
+TARGET = "results/datasets/iris.parquet"
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def settings(*arguments, profiles=()):
+    return snakemake_settings(list(profiles), list(arguments))[1]
+
+
+def test_the_study_is_the_named_one_then_the_folders_then_the_default(tmp_path):
+    assert not settings().configfile
+    for name in ("study.yaml", "mine.yaml", "bare"):
+        Path(name).write_text("seed: 1")
+    assert settings().configfile == [tmp_path / "study.yaml"]
+    assert settings("bare").configfile == [tmp_path / "bare"]
+    assert settings("--configfile", "mine.yaml").configfile == [tmp_path / "mine.yaml"]
+    late = settings("--cores", "3", "mine.yaml", "evaluate")
+    assert (late.configfile, late.targets, late.cores) == (
+        [tmp_path / "mine.yaml"],
+        ["evaluate"],
+        3,
+    )
+
+
+def test_all_cores_unless_told():
+    assert settings().cores == len(os.sched_getaffinity(0))
+    assert settings("--cores", "1").cores == 1
+    assert settings("--jobs", "1").cores is None
+
+
+def test_slurm_is_the_shipped_profile_unless_the_user_has_one():
+    shipped = settings(profiles=["slurm"])
+    assert (shipped.executor, shipped.cores, shipped.rerun_incomplete) == ("slurm", None, True)
+    Path("slurm").mkdir()
+    Path("slurm/config.yaml").write_text("jobs: 7")
+    assert settings(profiles=["slurm"]).jobs == 7
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.yaml"], "Cannot read the study absent.yaml"),
+        (["broken.yaml"], "not valid YAML"),
+        (["a.yaml", "b.yaml"], "Name one study"),
+    ],
+)
+def test_a_wrong_study_is_one_message(arguments, message, capsys):
+    Path("broken.yaml").write_text("seed: [")
+    assert main(["run", *arguments]) == 1
+    error = capsys.readouterr().err
+    assert message in error.partition(ERROR_MARK)[2]
+    assert "Traceback" not in error
+
+
+@pytest.mark.parametrize(
+    "command", [(*PIPESCAPE, "run"), SNAKEMAKE], ids=["pipescape", "snakemake"]
+)
+def test_a_live_run_blocks_another_and_a_killed_one_does_not(command):
+    with subprocess.Popen([*command, TARGET], stderr=subprocess.DEVNULL) as first:
+        try:
+            while not Path("results/logs/fetch_dataset/iris.log").exists():
+                assert first.poll() is None
+                time.sleep(0.01)
+            psutil.Process(first.pid).suspend()
+            second = subprocess.run([*command, TARGET, "-f"], capture_output=True, text=True)
+            jobs = psutil.Process(first.pid).children(recursive=True)
+        finally:
+            first.kill()
+    psutil.wait_procs(jobs, timeout=3)
+    assert second.returncode == 1
+    assert "cannot be locked" in second.stderr
+
+    Path(TARGET).parent.mkdir(parents=True, exist_ok=True)
+    Path(TARGET).write_text("half")
+    assert subprocess.run([*command, TARGET]).returncode == 0
+    assert Path(TARGET).read_bytes().startswith(b"PAR1")
+
+
+def test_the_thesis_study_can_be_planned():
+    command = *PIPESCAPE, "run", ROOT / "studies" / "thesis.yaml", "--dry-run", "--quiet", "rules"
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    counts = dict(words for line in done.stdout.splitlines() if len(words := line.split()) == 2)
+    assert (counts["fetch_dataset"], counts["measure_landscape"]) == ("9", "36")
