@@ -6,22 +6,30 @@ from pipescape.study.startup import plain_errors
 with plain_errors():
     RACE = race_parameters(study.optimizers, study.seed)
 
+EXPORT_CODE = [f"race/{name}.py" for name in ("export", "model", "script", "source", "tradeoff")]
 
-def race_files(wildcards, table):
-    count = job_count(study.optimizers, shard_count(wildcards))
-    folder = f"{LANDSCAPE}/shards/races".format(**wildcards)
-    return [f"{folder}/{number + 1}-of-{count}.{table}.parquet" for number in range(count)]
+
+def race_files(table):
+    """The `table` of every race job of a dataset."""
+
+    def files(wildcards):
+        for space in SPACES:
+            landscape = Wildcards(fromdict={"dataset": wildcards.dataset, "space": space})
+            count = job_count(study.optimizers, shard_count(landscape))
+            folder = f"{LANDSCAPE}/shards/races".format(**landscape)
+            yield from (f"{folder}/{n + 1}-of-{count}.{table}.parquet" for n in range(count))
+
+    return lambda wildcards: list(files(wildcards))
+
+
+def for_spaces(name, spaces=SPACES):
+    return expand(f"{LANDSCAPE}/{name}", space=spaces, allow_missing=True)
 
 
 def enumeration(wildcards):
     """The table that runs look their pipelines up in, if the space has one."""
     evaluations = rules.merge_evaluations.output.evaluations
     return {"evaluations": evaluations} if wildcards.space in ENUMERATED else {}
-
-
-def races_of_dataset(wildcards):
-    landscapes = (Wildcards(fromdict={**wildcards, "space": space}) for space in SPACES)
-    return [file for landscape in landscapes for file in race_files(landscape, "trials")]
 
 
 rule race_optimizers:
@@ -49,14 +57,14 @@ rule race_optimizers:
 
 rule measure_races:
     input:
-        unpack(enumeration),
-        space=rules.expand_grammar.output.space,
-        trials=lambda wildcards: race_files(wildcards, "trials"),
-        probabilities=lambda wildcards: race_files(wildcards, "probabilities"),
+        spaces=for_spaces("space.json"),
+        evaluations=for_spaces("evaluations.parquet", ENUMERATED),
+        trials=race_files("trials"),
+        probabilities=race_files("probabilities"),
     output:
-        tables=directory(f"{LANDSCAPE}/races"),
+        tables=[directory(folder) for folder in for_spaces("races")],
     log:
-        f"{LOGS}/measure_races/{{dataset}}/{{space}}.log",
+        f"{LOGS}/measure_races/{{dataset}}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -73,13 +81,11 @@ rule measure_races:
 rule export_best:
     input:
         **TASK,
-        evaluations=expand(
-            rules.merge_evaluations.output.evaluations, space=SPACES, allow_missing=True
-        ),
-        trials=races_of_dataset,
+        evaluations=for_spaces("evaluations.parquet"),
+        trials=race_files("trials"),
     output:
         export=directory("results/best/{dataset}"),
-        tables=[directory(f"results/landscapes/{{dataset}}/{space}/tradeoff") for space in SPACES],
+        tables=[directory(folder) for folder in for_spaces("tradeoff")],
     log:
         f"{LOGS}/export_best/{{dataset}}.log",
     conda:
@@ -89,7 +95,7 @@ rule export_best:
     params:
         engine=study.evaluation.model_dump(include={"metric", "timeout_seconds", "memory_mb"})
         | {"seed": study.seed},
-        code=code(*(f"race/{name}.py" for name in "export model script source tradeoff".split())),
+        code=code(*EXPORT_CODE),
     script:
         "../scripts/export_best.py"
 
@@ -97,5 +103,5 @@ rule export_best:
 TARGETS += expand(rules.export_best.output.export, dataset=DATASETS)
 TABLE_FOLDERS += expand(rules.export_best.output.tables, dataset=DATASETS)
 if study.optimizers.names:
-    TABLE_FOLDERS += for_landscapes(rules.measure_races.output.tables)
+    TABLE_FOLDERS += expand(rules.measure_races.output.tables, dataset=DATASETS)
     NAMED_TABLES += ["trials", "races"]

@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 
 from pipescape.race.export import export
+from pipescape.race.files import of_landscape
 from pipescape.race.tradeoff import candidates, chosen
 from pipescape.study.job import running
 
@@ -11,8 +12,7 @@ with running() as job:
     folders = {Path(folder).parent.name: Path(folder) for folder in job.output.tables}
     bests = {}
     for (space, folder), evaluations in zip(folders.items(), job.input.evaluations, strict=True):
-        trials = [file for file in job.input.trials if Path(file).is_relative_to(folder.parent)]
-        rows = candidates(evaluations, trials)
+        rows = candidates(evaluations, of_landscape(job.input.trials, folder.parent))
         folder.mkdir()
         rows.to_parquet(folder / "tradeoff.parquet", index=False)
         bests[space] = rows[rows.best]

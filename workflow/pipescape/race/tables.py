@@ -1,7 +1,7 @@
 """What a landscape's races came to, as tables."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
@@ -18,12 +18,6 @@ from pipescape.search.generations import generations
 
 RUN = ["optimizer", "run"]
 Parse = Callable[[str], Pipeline]
-
-
-def read_runs(files: Sequence[str], names: list[str]) -> pd.DataFrame:
-    """The shards' rows, in the order of `names` and then of runs, however they were dealt."""
-    rows = pd.concat(map(pd.read_parquet, files), ignore_index=True)
-    return rows.iloc[np.lexsort((rows.run, pd.Index(names).get_indexer(rows.optimizer)))]
 
 
 def race_tables(

@@ -1,0 +1,24 @@
+"""The best pipeline so far, trial by trial: the left of the thesis' Figure 4.7."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pipescape.report.registry import Section, figure
+from pipescape.report.results import Results
+from pipescape.report.runs import run_curves
+
+
+@figure(
+    Section.OPTIMIZERS,
+    20,
+    "Best so far",
+    "The test score of the pipeline that leads on validation. Optimizers never see it, so it can "
+    "fall. A line is the mean of the runs and a band their range; a run that has ended keeps its "
+    "last value.",
+)
+def best_so_far(results: Results, trials: pd.DataFrame) -> Figure | None:
+    rows = trials.dropna(subset="best_test").assign(trial=lambda own: own.trial + 1)
+    if rows.empty:
+        return None
+    label = f"Test {results.config['evaluation']['metric']}"
+    return run_curves(results, rows, "trial", "best_test", ("Trials", label))[0]
