@@ -7,14 +7,14 @@ from snakemake.settings.types import DeploymentMethod
 # has none beside it; its scripts find the library as they find Snakemake, on the host's path.
 LIBRARY = str(ROOT / "workflow")
 sys.path.insert(0, LIBRARY)
-os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [LIBRARY, os.environ.get("PYTHONPATH")]))
 
 from pipescape.engine.versions import fitness_versions
 from pipescape.engine.versions import source_digest as code
 from pipescape.study.job import user_errors
 from pipescape.study.resuming import enter_folder
-from pipescape.study.startup import begin, lend_library, open_study
+from pipescape.study.startup import begin, lend_library, open_study, prefer_in_jobs
 
+prefer_in_jobs(LIBRARY)
 study, parameters = open_study(config, workflow.overwrite_configfiles)
 alone = workflow.is_main_process and enter_folder()
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:

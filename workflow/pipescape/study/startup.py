@@ -48,6 +48,11 @@ def allow_local_modules(study: Study, files: Sequence[Path]) -> None:
     add_local_modules()
 
 
+def prefer_in_jobs(folder: str) -> None:
+    """Jobs inherit Snakemake's path only behind their own, where an installed copy would win."""
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
+
+
 def lend_library() -> None:
     """Put a folder that holds this library and nothing else on the path that jobs inherit.
 
