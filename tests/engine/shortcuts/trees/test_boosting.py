@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -79,3 +81,12 @@ def test_newton_steps_round_as_numpy_does():
     steps = newton_steps(leaves, 9, residuals, curvatures, included.astype(float), 0.75)
     masks = [(leaves == leaf) & included for leaf in range(8)]
     assert list(steps) == [*(residuals[m].mean() * 0.75 / curvatures[m].mean() for m in masks), 0]
+
+
+@pytest.mark.parametrize("kind", ["tied", "binary", "indicators"])
+def test_training_scores_match_to_the_last_bit(kind):
+    fold, model = awkward_fold(kind), GradientBoostingClassifier(n_estimators=15, random_state=0)
+    boosting = gradient_boosting.Boosting(model, fold)
+    list(islice(boosting.stages(), 15))
+    expected = model.fit(fold.X, fold.y).decision_function(fold.X).reshape(len(fold.y), -1)
+    np.testing.assert_array_equal(boosting.table[: len(fold.y), : expected.shape[1]], expected)

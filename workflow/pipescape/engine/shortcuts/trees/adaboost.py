@@ -37,7 +37,6 @@ def predict(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.
     """
     model = members[0]
     learner = STUMP if model.estimator is None else model.estimator
-    learner._validate_params()
     sizes = [member.n_estimators for member in members]
     if not is_readable(fold) or min(sizes) < 1 or not model.learning_rate > 0:
         return

@@ -12,6 +12,14 @@ LARGEST = 1e30
 MAX_ROWS = 1_000_000
 """With more training rows, the grower's sort keys may overflow."""
 
+MAX_CELLS = 8_000_000
+"""Ranking takes 40 bytes a cell, which must not be what brings a fit to the memory limit."""
+
+MIN_DENSITY = 0.002
+"""Emptier matrices are quicker to walk by their entries than by words of bits."""
+
+NO_ROWS = np.zeros((0, 0), np.uint32)
+
 
 def is_readable(fold: Fold) -> bool:
     """Whether trees accept the fold without complaint, and it has two classes or more."""
@@ -45,14 +53,19 @@ def all_rows(fold: Fold) -> Matrix:
     return fold.shared("trees: rows", stack)
 
 
-def columns_of(fold: Fold) -> Columns | None:
-    """What the compiled grower reads, unless the fold is sparse and more than indicators."""
-    if len(fold.y) > MAX_ROWS:
+def columns_of(fold: Fold, ranked: bool = True) -> Columns | None:
+    """What the compiled growers read, if the fold suits them. Random cuts need no ranks."""
+    rows = all_rows(fold)
+    cells = rows.shape[0] * rows.shape[1]
+    if len(fold.y) > MAX_ROWS or (fold.dense and cells > MAX_CELLS):
         return None
     if fold.dense:
-        return fold.shared("trees: columns", lambda: _ranked(all_rows(fold), len(fold.y)))
-    if fold.shared("trees: indicators", lambda: _are_indicators(all_rows(fold))):
-        return fold.shared("trees: columns", lambda: _packed(all_rows(fold)))
+        plain = fold.shared("trees: columns", lambda: _transposed(rows))
+        return fold.shared("trees: ranks", lambda: _ranked(plain, len(fold.y))) if ranked else plain
+    if rows.nnz > MIN_DENSITY * cells and fold.shared(
+        "trees: flags", lambda: _are_indicators(rows)
+    ):
+        return fold.shared("trees: columns", lambda: _packed(rows))
     return None
 
 
@@ -62,15 +75,19 @@ def tied_features(columns: Columns, kinds: np.ndarray) -> np.ndarray:
     return ((np.diff(ranks) == 0) & (np.diff(kinds[columns.order]) != 0)).any(axis=1)
 
 
-def _ranked(rows: np.ndarray, n_train: int) -> Columns:
-    values = np.ascontiguousarray(rows.T)
+def _transposed(rows: np.ndarray) -> Columns:
+    return Columns(np.ascontiguousarray(rows.T), NO_ROWS, NO_ROWS, np.zeros((0, 0), np.int64))
+
+
+def _ranked(columns: Columns, n_train: int) -> Columns:
+    values = columns.values
     order = np.argsort(values[:, :n_train], axis=1)
     ascending = np.take_along_axis(values, order, axis=1)
     firsts = np.zeros(order.shape, np.uint32)
     firsts[:, 1:] = (ascending[:, 1:] != ascending[:, :-1]) * np.arange(1, n_train)
     ranks = np.empty_like(firsts)
     np.put_along_axis(ranks, order, np.maximum.accumulate(firsts, axis=1), axis=1)
-    return Columns(values, ranks, order.astype(np.uint32, order="C"), np.zeros((0, 0), np.int64))
+    return columns._replace(ranks=ranks, order=order.astype(np.uint32, order="C"))
 
 
 def _are_indicators(rows: Matrix) -> bool:
@@ -84,5 +101,4 @@ def _packed(rows: Matrix) -> Columns:
     row, feature = rows.tocoo().coords
     bits = np.zeros((rows.shape[1], (rows.shape[0] + 63) // 64), np.int64)
     np.bitwise_or.at(bits, (feature, row >> 6), np.int64(1) << (row & 63))
-    nothing = np.zeros((0, 0), np.uint32)
-    return Columns(np.zeros((1, 0), np.float32), nothing, nothing, bits)
+    return Columns(np.zeros((1, 0), np.float32), NO_ROWS, NO_ROWS, bits)

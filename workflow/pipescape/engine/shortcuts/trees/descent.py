@@ -1,12 +1,11 @@
 """The leaves that rows reach in a tree from the compiled grower."""
 
 import numpy as np
-from numba import njit, uint64
 
-from pipescape.engine.shortcuts.trees.layout import KERNEL
+from pipescape.engine.shortcuts.trees.compiling import kernel, uint64
 
 
-@njit(cache=True, **KERNEL)
+@kernel
 def descend(
     nodes: np.ndarray,
     values: np.ndarray,

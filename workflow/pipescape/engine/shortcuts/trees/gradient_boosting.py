@@ -25,7 +25,8 @@ DOUBTED_CELLS = 8_000_000
 
 
 def key(model: Estimator) -> Hashable | None:
-    if not (is_supported(model) and is_seeded(model)) or model.init or model.n_iter_no_change:
+    from_prior = model.init is None
+    if not (is_supported(model) and is_seeded(model) and from_prior) or model.n_iter_no_change:
         return None
     return repr(model.get_params() | {"n_estimators": None, "warm_start": None})
 

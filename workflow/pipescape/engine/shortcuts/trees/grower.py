@@ -1,7 +1,7 @@
 """Trees on one fold, from the compiled grower where it applies, or scikit-learn's builder."""
 
 import platform
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -96,6 +96,7 @@ class Grower:
         self._nodes = np.empty(2 * n_rows, NODE)
         self._sums = np.empty((2 * n_rows, self._n_labels + 1))
         self._no_replay = np.zeros(n_features, bool)
+        self._columns: Any = cache(partial(columns_of, fold))
         self._credit = 0
 
     def classifier(self, recipe: Recipe, state: int, weights: np.ndarray, whole: bool) -> Tree:
@@ -122,7 +123,8 @@ class Grower:
 
     def _compiles(self, recipe: Recipe, whole: bool) -> bool:
         ordered = whole or self.fold.dense or not recipe.rules.random
-        return SAME_ARITHMETIC and recipe.is_basic and ordered and self._columns is not None
+        suits = SAME_ARITHMETIC and recipe.is_basic and ordered
+        return suits and self._columns(not recipe.rules.random) is not None
 
     def _attempt(
         self, recipe: Recipe, state: int, amounts: np.ndarray, weights: np.ndarray
@@ -148,17 +150,13 @@ class Grower:
     ) -> Any:
         replay = self._tied if exact and not recipe.rules.random else self._no_replay
         targets = Targets(self._labels, amounts, weights, wary, exact, replay)
-        columns, nodes, sums = self._columns, self._nodes, self._sums
+        columns, nodes, sums = self._columns(not recipe.rules.random), self._nodes, self._sums
         count = grow(columns, targets, recipe.rules, state or 1, self._scratch, nodes, sums)
         return GrownTree(nodes[:count].copy(), sums[:count], columns) if count else None
 
     def _build(self, recipe: Recipe, state: int, y: np.ndarray, weights: np.ndarray) -> Tree:
         tree = builder.build(self._training, y, self._n_labels, weights, recipe, state)
         return BuiltTree(tree, self._matrix)
-
-    @cached_property
-    def _columns(self) -> Any:
-        return columns_of(self.fold)
 
     @cached_property
     def _matrix(self) -> Matrix:
@@ -176,7 +174,7 @@ class Grower:
             if self.twins:
                 rows = np.ascontiguousarray(self._training).view(f"V{4 * self.fold.X.shape[1]}")
                 kinds = np.unique(rows.ravel(), return_inverse=True)[1] * len(self.y) + self.y
-            return tied_features(self._columns, kinds)
+            return tied_features(self._columns(True), kinds)
 
         if not self.fold.dense:
             return self._no_replay

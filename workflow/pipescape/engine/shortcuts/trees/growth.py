@@ -9,28 +9,26 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import int64, njit, uint32, uint64
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import ndarray as Array
 
-from pipescape.engine.shortcuts.trees.layout import ENTROPY, GINI, KERNEL, SAME_VALUE, SQUARED_ERROR
-from pipescape.engine.shortcuts.trees.primitives import LANES, count_below, larger
+from pipescape.engine.shortcuts.trees.compiling import inlined, inner, int64, kernel, uint32, uint64
+from pipescape.engine.shortcuts.trees.layout import ENTROPY, GINI, LANES, SAME_VALUE, SQUARED_ERROR
+from pipescape.engine.shortcuts.trees.primitives import count_below, larger, trailing_zeros
 
 EPSILON = np.finfo(float).eps
 FRACTIONS = (np.arange(4096) + 0.5) / 4096
 LOG_ERRORS = np.log2(1 + FRACTIONS) - FRACTIONS - 1023
 PENALTIES = np.array([-np.inf, 0.0])
-inner = njit(no_cpython_wrapper=True, forceinline=True, **KERNEL)
 
 
-@inner
+@inlined
 def _xorshift(state: int) -> int:
     state ^= (state << 13) & 0xFFFFFFFF
     state ^= state >> 17
     return state ^ (state << 5) & 0xFFFFFFFF
 
 
-@njit(no_cpython_wrapper=True, **KERNEL)
+@inner
 def _heapsort(keys: Array, size: int) -> None:
     for step in range(size // 2 - 1, -size, -1):
         root, end = step, size
@@ -45,7 +43,7 @@ def _heapsort(keys: Array, size: int) -> None:
             keys[root], keys[child], root = keys[child], keys[root], child
 
 
-@njit(no_cpython_wrapper=True, **KERNEL)
+@inner
 def _scramble(rows: Array, ranks: Array, keys: Array, pending: Array) -> None:
     """Make introsort's unstable moves, after which a stable sort gives its very order."""
     for p in range(len(rows)):
@@ -74,7 +72,7 @@ def _scramble(rows: Array, ranks: Array, keys: Array, pending: Array) -> None:
         rows[p] = keys[p] & 0xFFFFFFFF
 
 
-@inner
+@inlined
 def _sort(rows: Array, ranks: Array, places: Array, taken: Array, marks: Array) -> None:
     """Sort stably and without branching on values: by counting a few rows, else on a bitmap."""
     size = len(rows)
@@ -103,7 +101,7 @@ def _sort(rows: Array, ranks: Array, places: Array, taken: Array, marks: Array) 
             at, bits = at + 1, bits & (bits - 1)
 
 
-@inner
+@inlined
 def _ones_last(rows: Array, column: Array, members: Array, places: Array) -> int:
     """Move the rows that hold a one to the end, as the sparse splitter does; count the others."""
     cut = len(rows)
@@ -116,7 +114,7 @@ def _ones_last(rows: Array, column: Array, members: Array, places: Array) -> int
     return cut
 
 
-@inner
+@inlined
 def _partition(rows: Array, column: Array, threshold: float, keys: Array, exact: bool) -> int:
     """Move rows above the threshold last, in scikit-learn's order if `exact`; count the rest."""
     low = 0
@@ -135,14 +133,14 @@ def _partition(rows: Array, column: Array, threshold: float, keys: Array, exact:
     return low
 
 
-@inner
+@inlined
 def _x_log_x(x: float) -> float:
     """Within 6e-5 x of the truth: a float's bits are nearly its logarithm."""
     bits = np.float64(abs(x)).view(np.int64)
     return x * (bits * 0.5**52 + LOG_ERRORS[uint64(bits >> 40 & 4095)])
 
 
-@inner
+@inlined
 def _screen(rows: Array, column: Array, targets: Any, total: Array, rules: Any, work: Any) -> float:
     """Score each cut roughly, up to a constant of the node; forbidden cuts get minus infinity."""
     left, terms, last, weight = work.left, work.right, len(work.left) - 1, total[-1]
@@ -176,7 +174,7 @@ def _screen(rows: Array, column: Array, targets: Any, total: Array, rules: Any, 
     return top
 
 
-@inner
+@inlined
 def _advance(
     rows: Array, at: int, to: int, targets: Any, total: Array, work: Any, on_left: float
 ) -> float:
@@ -194,7 +192,7 @@ def _advance(
     return on_left
 
 
-@inner
+@inlined
 def _impurity(sums: Array, weight: float, squares: float, criterion: int) -> float:
     if criterion == SQUARED_ERROR:
         return squares / weight - (sums[0] / weight) * (sums[0] / weight)
@@ -207,7 +205,7 @@ def _impurity(sums: Array, weight: float, squares: float, criterion: int) -> flo
     return 1.0 - result / (weight * weight) if criterion == GINI else result
 
 
-@njit(cache=True, **KERNEL)
+@kernel
 def grow(
     columns: Any, targets: Any, rules: Any, state: int, work: Any, nodes: Array, sums: Array
 ) -> int:
@@ -249,7 +247,7 @@ def grow(
 
         # Features are drawn without replacement; those known to be constant lie at the front.
         known, drawn, found, visited, undrawn = int64(node.constants), 0, 0, 0, len(features)
-        best, second, bar, best_cut, feature, threshold = -np.inf, -np.inf, -1e300, 0, 0, 0.5
+        best, second, bar, best_cut, feature, threshold = -np.inf, -np.inf, -1e300, int64(0), 0, 0.5
         while undrawn > known + found and visited < max(rules.max_features, found + drawn + 1):
             visited, state = visited + 1, _xorshift(state)
             pick = drawn + (state & 0x7FFFFFFF) % (undrawn - found - drawn)
@@ -279,7 +277,7 @@ def grow(
                     _sort(rows, columns.ranks[feature], places, taken, marks)
                 low, high = column[rows[0]], column[rows[size - 1]]
             constant = high <= low + SAME_VALUE
-            found, undrawn = found + constant, undrawn - (not constant)
+            found, undrawn = found + int64(constant), undrawn - (not constant)
             aside = known + found - 1 if constant else undrawn
             features[pick], features[aside] = features[aside], feature
             if constant:
@@ -296,7 +294,7 @@ def grow(
                 top = _screen(rows, column, targets, total, rules, work)
                 bar = larger(top - tolerance, bar) if weight > 1e-80 else bar  # Cubes underflow.
                 first, last = 1, size - 1 if top >= bar else 0
-            at, on_left = 0, 0.0
+            at, on_left = int64(0), 0.0
             for cut in range(first, last + 1):
                 if scores[uint64(cut)] < (-1e300 if targets.stepwise else bar):
                     continue

@@ -1,13 +1,11 @@
 """The arrays and constants that the compiled grower works on."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from pipescape.engine.shortcuts.trees.primitives import LANES
-
-KERNEL: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-"""Options for kernels that allocate nothing, and so need not count references."""
+LANES = 16
+"""Keys that the sort compares at once."""
 
 GINI, ENTROPY, SQUARED_ERROR = range(3)
 CRITERIA = {"gini": GINI, "entropy": ENTROPY, "log_loss": ENTROPY, "squared_error": SQUARED_ERROR}

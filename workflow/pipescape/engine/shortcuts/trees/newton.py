@@ -1,9 +1,8 @@
 """The Newton step of each leaf in gradient boosting, rounded as NumPy rounds it."""
 
 import numpy as np
-from numba import njit, uint64
 
-from pipescape.engine.shortcuts.trees.layout import KERNEL
+from pipescape.engine.shortcuts.trees.compiling import kernel, uint64
 
 
 @np.errstate(all="ignore")
@@ -22,7 +21,7 @@ def newton_steps(
     return np.where(np.abs(bend) >= 1e-150, slope * shrinkage / bend, 0.0)
 
 
-@njit(cache=True, **KERNEL)
+@kernel
 def _group(
     leaves: np.ndarray,
     residuals: np.ndarray,

@@ -1,12 +1,15 @@
-"""Single machine operations that numba does not offer."""
+"""Single machine operations for the kernels."""
 
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
+from numba.cpython.unsafe import numbers
 
-LANES = 16
+from pipescape.engine.shortcuts.trees.layout import LANES
+
+intrinsic: Any = extending.intrinsic
+trailing_zeros: Any = numbers.trailing_zeros
 
 
 @intrinsic

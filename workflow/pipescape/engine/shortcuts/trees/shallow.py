@@ -7,13 +7,12 @@ training rows alike, the leaves are certain, and only some held-out rows may hav
 from typing import Any
 
 import numpy as np
-from numba import int64, njit, uint64
 from numpy import ndarray as Array
 
-from pipescape.engine.shortcuts.trees.layout import KERNEL, SAME_VALUE
+from pipescape.engine.shortcuts.trees.compiling import inner, int64, kernel, uint64
+from pipescape.engine.shortcuts.trees.layout import SAME_VALUE
 
 EPSILON = np.finfo(float).eps
-inner = njit(no_cpython_wrapper=True, **KERNEL)
 
 
 @inner
@@ -34,7 +33,7 @@ def _dense_rivals(
     rivals: Array,
 ) -> int:
     """List the best cuts as (feature, threshold, gain). `y` is centred on the node's mean."""
-    best, count = -1.0, 0
+    best, count = -1.0, int64(0)
     for feature in range(len(order)):
         rows, column, gathered = order[feature, start:end], values[feature], 0.0
         for p in range(len(rows) - 1):
@@ -69,7 +68,7 @@ def _sparse_rivals(
         amount = complex(y[row], 1.0)
         for feature in ones[starts[row] : starts[row + 1]]:
             sums[uint64(feature)] += amount
-    best, count = -1.0, 0
+    best, count = -1.0, int64(0)
     for feature in range(len(sums)):
         gathered, size, sums[feature] = sums[feature].real, int64(sums[feature].imag), 0
         scale = scales[uint64(size - 1 if size else len(rows) - 1)]
@@ -88,7 +87,7 @@ def _side(values: Array, bits: Array, feature: int, threshold: float, row: int) 
     return int64(values[uint64(feature), row] > threshold)
 
 
-@njit(cache=True, **KERNEL)
+@kernel
 def grow_shallow(
     columns: Any, y: Array, rules: Any, work: Any, leaves: Array, reach: Array
 ) -> bool:

@@ -19,8 +19,11 @@ from pipescape.engine.shortcuts.trees.recipe import is_seeded, recipe_of
 
 @transforms(RandomTreesEmbedding)
 def embed(model: Estimator, fold: Fold) -> Sequence[Matrix] | None:
-    """Holds for a seeded, sparse embedding with no limit on leaves, on a readable fold."""
-    if not (is_seeded(model) and model.sparse_output and is_readable(fold)) or model.max_leaf_nodes:
+    """Holds for a seeded, serial, sparse embedding with no limit on leaves, on a readable fold."""
+    serial = model.n_jobs in (None, 1)
+    if model.max_leaf_nodes or not (serial and model.sparse_output):
+        return None
+    if not (is_seeded(model) and is_readable(fold)):
         return None
     grower = Grower(fold, regression=True)
     recipe = recipe_of(model, fold.X.shape, "squared_error", random=True)
@@ -49,7 +52,6 @@ def select(model: Estimator, fold: Fold) -> Sequence[Matrix] | None:
     default = SelectFromModel(inner).get_params(deep=False)
     if type(inner) is not ExtraTreesClassifier or model.get_params(deep=False) != default:
         return None
-    inner._validate_params()
     if not (is_ordinary(inner) and is_readable(fold)):
         return None
     seeds = tree_seeds(inner.random_state, inner.n_estimators)
