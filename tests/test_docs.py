@@ -24,7 +24,9 @@ def test_the_tutorial_goes_from_an_empty_folder_to_a_report(tmp_path):
     for language, text in blocks("tutorial.md"):
         if language == "sh":
             environment = os.environ | {"PATH": path}
-            output += subprocess.check_output(["sh", "-c", text], cwd=tmp_path, env=environment, text=True)
+            output += subprocess.check_output(
+                ["sh", "-c", text], cwd=tmp_path, env=environment, text=True
+            )
         else:
             (tmp_path / {"bnf": "mine.bnf", "yaml": "study.yaml"}[language]).write_text(text)
     assert "mine.bnf: 345 pipelines" in output
@@ -50,7 +52,9 @@ def test_every_config_key_is_documented():
     assert keys - set(re.findall(r"\w+", code)) == set()
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda p: p.name
+)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         file = page.parent / target if target else page

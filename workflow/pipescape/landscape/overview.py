@@ -32,7 +32,7 @@ def overview(landscape: Landscape, values: pd.DataFrame, texts_of: TextsOf) -> p
         "limit_share": (float, evaluations.status.isin(["timeout", "memory"]).mean()),
         "commonest_error": ("str", min(errors.index[errors == errors.max()], default=None)),
         "best_fitness": (float, best),
-        "best_pipeline": ("str", min(texts_of(best_rows[:1]), default=None)),
+        "best_pipeline": ("str", min(texts_of(best_rows), key=len, default=None)),
         "best_count": (int, len(best_rows)),
         "best_count_rounded": (int, (fitness.round(3) == np.round(best, 3)).sum()),
         "sample_best": (float, sampled.max() if len(sampled) else np.nan),
