@@ -32,7 +32,9 @@ landscape:
   fitness: test # or validation
   tolerance: sd # or a number
 
-optimizers: {names: []}
+# Also tpe, smac, local-search and halving; `names: []` turns the races off. A run ends after its
+# `trials` or its `seconds`, and with neither after 30 trials.
+optimizers: {names: [random, hml-opt, evolution], runs: 2, trials: null, seconds: null}
 
 cache: results/cache
 openml_server: https://www.openml.org/api/v1/xml

@@ -21,6 +21,8 @@ from pipescape.search.probabilities import COLUMNS
 from pipescape.search.registry import checked_optimizer
 from pipescape.search.settings import Budget
 
+TRIALS = 200
+
 
 @dataclass(frozen=True)
 class Search:
@@ -55,12 +57,13 @@ def optimize(
 
     A pipeline is invalid if `fitness` raises, or returns None or a number that is not finite. If it
     has a parameter `fidelity`, halving passes it the share of a full evaluation to spend. The other
-    keywords are the optimizer's settings.
+    keywords are the optimizer's settings. With no budget given, it makes 200 trials.
 
     >>> space = load_space("tiny", n_features=4)
     >>> optimize(space, lambda pipeline: -len(str(pipeline)), "evolution", trials=200).best
     <Pipeline GaussianNB()>
     """
+    trials = TRIALS if trials is None and seconds is None else trials
     budget = Budget.checked({"trials": trials, "seconds": seconds})
     space = space if isinstance(space, Space) else load_space(space)
     searcher = checked_optimizer(optimizer, settings)(space, seed, **settings)

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_v
 from pipescape.search.registry import checked_optimizer
 from pipescape.settings import Settings
 
-DEFAULT_TRIALS = 40
+DEFAULT_TRIALS = 30
 
 
 class Entry(Settings):
