@@ -21,6 +21,9 @@ STRIDED = types.Array(types.float64, 2, "A", readonly=True)
 
 Function = Callable[..., Any]
 
+OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+"""No check for division by zero, and no counting of references to arrays."""
+
 
 def padded(*shape: int) -> np.ndarray:
     """Aligned zeros with room behind them: vector code reads and writes past an array's end."""
@@ -45,8 +48,7 @@ def kernel(*argument_types: types.Type) -> Callable[[Function], Function]:
             # Numba's cache watches only the kernel's own file, so the name speaks for the others.
             sources = map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))
             function.__qualname__ += xxhash.xxh32_hexdigest(b"".join(sources))
-            options = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-            return numba.njit(argument_types, _nrt=False, **options)(function)
+            return numba.njit(argument_types, **OPTIONS)(function)
 
         return wraps(function)(lambda *arguments: compiled()(*arguments))
 
