@@ -37,7 +37,10 @@ def race_winner(results: Results, races: pd.DataFrame) -> str:
         f"highest mean validation score, {text(leaders.validation.max())} "
         f"({' and '.join(map(text, leaders.test))} on test)."
     )
+    if len(leaders) < len(means):
+        lead = leaders.validation.max() - means.validation.drop(leaders.index).max()
+        sentences += f" The next is {text(lead) if lead >= 0.001 else 'under 0.001'} behind."
     if races.regret.notna().any():
-        found = (races.regret <= SAME).sum()
+        found = (races.regret <= SAME).sum() or "none"
         sentences += f" Of all {counted(len(races), 'run')}, {found} found a validation optimum."
     return sentences

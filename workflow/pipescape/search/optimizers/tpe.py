@@ -68,7 +68,8 @@ def _expression(conditional: ConditionalSpace) -> list:
         else:
             options = [[nodes[each] for each in first_variables(own)] for own in variable.below]
             nodes[variable] = hp.choice(variable.name, options)
-    return [nodes[each] for each in first_variables([conditional.root])]
+    # hyperopt refuses an empty list, which a grammar of one pipeline would give.
+    return [None, *(nodes[each] for each in first_variables([conditional.root]))]
 
 
 def _range(name: str, interval: Interval) -> Any:

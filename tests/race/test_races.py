@@ -1,0 +1,168 @@
+import json
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from pipescape import UserError
+from pipescape.race.comparing import mean_ranks, on_one_axis
+from pipescape.race.fidelity import reduced
+from pipescape.race.objectives import LookUps, fitting
+from pipescape.race.plan import job_count, race_parameters
+from pipescape.race.runs import dealt_runs, race_once
+from pipescape.race.tables import race_tables
+from pipescape.race.tradeoff import candidates, on_front
+from pipescape.report import theme
+from pipescape.report.registry import Section, discover
+from pipescape.report.results import Results
+from pipescape.search.settings import Optimizers
+
+
+def planned(names, **keys):
+    return race_parameters(Optimizers.checked({"names": names, "runs": 2, **keys}), seed=0)
+
+
+def raced(space, objective, race):
+    """The trials and the probabilities of all runs."""
+    runs = [race_once(space, objective, which, race) for which in dealt_runs(race, 0, 1)]
+    tables = zip(*runs, strict=True)
+    return [pd.concat([each.to_pandas() for each in own], ignore_index=True) for own in tables]
+
+
+@pytest.fixture(scope="module")
+def tables(space, evaluations):
+    race = planned(["random", "hml-opt", "halving"], trials=25)
+    trials, learned = raced(space, LookUps(evaluations), race)
+    optimum = pd.read_parquet(evaluations)[["validation", "test"]].max()
+    return race_tables(trials, space, "test", optimum) | {"probabilities": learned}
+
+
+def test_look_ups_give_the_engines_run_and_nothing_is_fitted_again(space, engine, evaluations):
+    race, before = planned(["evolution"], trials=30), engine.fitted
+    fitted = raced(space, fitting(lambda fidelity: engine), race)[0].drop(columns="clock_seconds")
+    looked_up = raced(space, LookUps(evaluations), race)[0]
+    pd.testing.assert_frame_equal(looked_up[fitted.columns], fitted)
+    assert engine.fitted == before
+
+
+def test_an_optimizer_is_told_validation_alone(space, evaluations):
+    table, told = pd.read_parquet(evaluations), []
+    entry = {"name": "spy", "optimizer": "tests.search.plugins.Listed"}
+    entry["settings"] = {"texts": list(table.pipeline), "told": told}
+    race_once(space, LookUps(evaluations), (entry, 0), {"seed": 0, "budget": {"trials": 99}})
+    assert told == list(table.validation.fillna(-np.inf)) and -np.inf in told
+
+
+def test_a_screening_has_an_estimate_and_no_score(tables, evaluations):
+    screened = tables["trials"].query("fidelity < 1 and status == 'ok'")
+    folds = pd.read_parquet(evaluations).set_index("pipeline").fold_validation
+    assert len(screened) > 10 and screened[["validation", "test"]].isna().all(axis=None)
+    for trial in screened.itertuples():
+        count = {1 / 9: 1, 1 / 3: 2}[trial.fidelity]
+        assert trial.estimate == pytest.approx(folds[trial.pipeline][:count].mean())
+
+
+def test_a_reduced_task_has_fewer_folds_and_rows_of_every_class(task):
+    least, more = reduced(task, 1 / 9), reduced(task, 1 / 3)
+    assert (len(least.splits), len(more.splits), len(least.test)) == (1, 2, 0)
+    assert set(least.splits[0][0]) < set(more.splits[0][0]) < set(task.splits[0][0])
+    assert list(np.bincount(task.y[least.splits[0][0]])) == [16] * 3  # 5/9 of 28, rounded up
+    assert list(least.splits[0][1]) == list(task.splits[0][1])
+
+
+def test_a_race_is_summed_up_by_its_best_on_validation(tables, space, evaluations):
+    optimum = pd.read_parquet(evaluations).validation.max()
+    assert len(tables["races"]) == 6
+    for race in tables["races"].itertuples():
+        own = tables["trials"].query("optimizer == @race.optimizer and run == @race.run")
+        best = own.loc[own.validation.round(12).idxmax()]
+        assert (race.pipeline, race.test, race.found_at) == (best.pipeline, best.test, best.trial)
+        assert race.regret == optimum - best.validation and own.best_test.iloc[-1] == best.test
+        assert (race.trials, race.distinct) == (25, len(set(own.pipeline)))
+        assert race.explored_share == race.distinct / 28
+
+
+def test_fdc_of_the_explored_region(tables, space):
+    run = tables["trials"].query("optimizer == 'random' and run == 0 and status == 'ok'")
+    run = run.drop_duplicates("pipeline")
+    best = run.pipeline[run.test > run.test.max() - 1e-12]
+    distances = [min(space.distance(text, other) for other in best) for text in run.pipeline]
+    assert tables["races"].fdc[0] == pytest.approx(stats.pearsonr(run.test, distances)[0])
+
+
+@pytest.mark.parametrize("failing", [False, True])
+def test_the_report_shows_a_race_even_if_every_trial_failed(
+    failing, tables, space, evaluations, tmp_path
+):
+    if failing:
+        trials = tables["trials"].assign(status="error", validation=np.nan, test=np.nan)
+        tables = race_tables(trials, space, "test", None)
+        assert tables["races"][["pipeline", "regret", "fdc"]].isna().all(axis=None)
+    (tmp_path / "tables").mkdir()
+    for name, table in (tables | {"tradeoff": candidates(evaluations, [])}).items():
+        table.assign(dataset="d", space="s").to_parquet(tmp_path / "tables" / f"{name}.parquet")
+    config = {"datasets": [{"name": "d"}], "spaces": [{"name": "s"}], "evaluation": {"metric": "m"}}
+    config["optimizers"] = {"names": [{"name": n} for n in ("random", "hml-opt", "halving")]}
+    (tmp_path / "study.json").write_text(json.dumps({"config": config}))
+    others = "race_winner", "score_against_time"
+    parts = [p for p in discover() if p.section is Section.OPTIMIZERS or p.name in others]
+    with mpl.rc_context(theme.STYLE):
+        shown = {part.name for part in parts if part.make(Results(tmp_path)) is not None}
+    scored = {"best_so_far", "regret", "explored_fdc", "learned_probabilities", "path_effects"}
+    assert shown >= {"exploration", "generation_failures", *others}
+    assert shown & scored == (set() if failing else scored)
+
+
+def test_a_run_that_has_ended_holds_its_last_value():
+    trials = pd.DataFrame({"run": [0, 0, 1, 1, 1], "x": [1, 2, 2, 3, 4], "y": [1, 2, 5, 6, 7]})
+    means = on_one_axis(trials.assign(optimizer="a"), "x", "y").groupby("x").y.mean()
+    assert means.to_dict() == {2: 3.5, 3: 4, 4: 4.5}
+
+
+def test_rank_intervals_are_students():
+    ranks = [1, 2, 2, 1, 2, 1, 1, 2, 2, 2]
+    one = pd.DataFrame({"optimizer": "a", "run": range(10), "rank": ranks})
+    table = mean_ranks(pd.concat([one, one.assign(optimizer="b", rank=3 - one["rank"])]))
+    assert list(table.index) == ["b", "a"]
+    interval = stats.ttest_1samp(ranks, 0).confidence_interval()
+    assert (table.low["a"], table.high["a"]) == pytest.approx(interval)
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), unique=True, min_size=1))
+def test_the_front_is_what_nothing_dominates(points):
+    expected = [not any(s >= a and t <= b for s, t in set(points) - {(a, b)}) for a, b in points]
+    assert list(on_front(*np.array(points, float).T)) == expected
+
+
+def test_the_best_may_come_from_a_race(evaluations, tmp_path):
+    raced = {"pipeline": ["Longer()", "Short()"], "validation": 1.0, "test": [0.9, 0.1]}
+    pd.DataFrame(raced | {"cpu_seconds": [1.0, 2.0]}).to_parquet(tmp_path / "trials.parquet")
+    rows = candidates(evaluations, [tmp_path / "trials.parquet"])
+    assert list(rows.pipeline[rows.best]) == ["Short()"]
+    stored = pd.read_parquet(evaluations).dropna(subset="validation")
+    assert list(rows.pipeline[:-2]) == list(stored.pipeline)
+
+
+def test_jobs_are_few_and_share_every_run():
+    def count(**keys):
+        return job_count(Optimizers.checked({"names": ["random", "tpe"], **keys}), shards=4)
+
+    assert (count(), count(trials=500), count(seconds=5, runs=1), count(names=[])) == (1, 4, 2, 0)
+    race = planned(["random", "tpe"])
+    dealt = [(e["name"], run) for shard in range(3) for e, run in dealt_runs(race, shard, 3)]
+    assert sorted(dealt) == [("random", 0), ("random", 1), ("tpe", 0), ("tpe", 1)]
+
+
+def test_a_users_class_is_checked_and_a_start_file_enters_the_parameters(tables, tmp_path):
+    with pytest.raises(UserError, match="size"):
+        planned([{"name": "tests.search.plugins.Greedy", "settings": {"size": 1}}])
+    names = [{"name": "hml-opt", "settings": {"start": str(tmp_path / "start.parquet")}}]
+    learned, seen = tables["probabilities"], []
+    for run in (0, 0, 1):
+        learned[learned.run == run].to_parquet(tmp_path / "start.parquet")
+        seen.append(planned(names)["entries"])
+    assert seen[0] == seen[1] != seen[2]
