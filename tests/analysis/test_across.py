@@ -1,0 +1,77 @@
+"""Comparisons between landscapes, on made-up tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from pipescape.analysis.across.difficulty import metric_against_regret, regrets, relation
+from pipescape.analysis.across.separation import separation
+from pipescape.analysis.across.splits import split_variation
+from pipescape.analysis.across.transfer import transfer
+
+ESTIMATES = pd.DataFrame(
+    [
+        ("a", "s", "neutrality", 0.9, 0.1, 1.0, "walks"),
+        ("a", "s", "neutrality_exact", 0.5, 0.5, 0.5, "exact"),
+        ("a", "s", "fdc", -0.2, -0.5, 0.1, "samples"),
+        ("a", "s", "local_optima", 9, 9, 9, "exact"),
+        ("a", "t", "neutrality", 0.7, 0.6, 0.9, "walks"),
+        ("a", "t", "fdc", 0.2, -0.2, 0.6, "samples"),
+        ("a", "t", "local_optima", 2, np.nan, np.nan, "observed"),
+        ("a", "t", "best_validation", 0.8, np.nan, np.nan, "observed"),
+        ("b", "s", "neutrality_exact", 0.6, 0.6, 0.6, "exact"),
+    ],
+    columns=["dataset", "space", "metric", "value", "low", "high", "basis"],
+)
+
+
+def test_spaces_are_separated_only_beyond_their_joint_margin():
+    found = separation(ESTIMATES).set_index("metric")
+    assert found.separated.to_dict() == {"neutrality": True, "fdc": False}
+    assert found.loc["neutrality", ["low", "high"]].tolist() == pytest.approx([-0.4, -0.1])
+    assert found.loc["fdc", ["low", "high"]].tolist() == pytest.approx([-0.9, 0.1])
+
+
+def test_only_entries_of_the_same_data_count_as_splits():
+    assert split_variation(ESTIMATES, {"a": "1", "b": "2"}).empty
+    (row,) = split_variation(ESTIMATES, {"a": "1", "b": "1"}).itertuples()
+    assert (row.dataset, row.metric, row.least, row.most) == ("a", "neutrality", 0.5, 0.6)
+
+
+def test_transfer_compares_the_pipelines_that_both_datasets_have():
+    x, y = np.random.default_rng(0).random((2, 60))
+    scores = {
+        "a": pd.DataFrame({"id": range(60), "weight": 1.0, "fitness": x}),
+        "b": pd.DataFrame({"id": range(10, 70), "weight": 1.0, "fitness": y}),
+        "c": pd.DataFrame({"id": [99], "weight": 1.0, "fitness": 0.5}),
+    }
+    found = transfer({"a": "1", "b": "2", "c": "1"}, {"s": False}, lambda name, _: scores[name])
+    assert found.value[0] == pytest.approx(stats.spearmanr(x[10:], y[:50]).statistic)
+    assert found.low[0] < found.value[0] < found.high[0]
+    assert found.shared.tolist() == [50, 0, 0] and found.same_data.tolist() == [False, True, False]
+    assert found.reason[1:].notna().all()
+
+
+def test_regret_is_to_the_optimum_or_else_to_the_best_seen():
+    rows = [("a", "s", "x", 0.5, 0.25), ("a", "t", "x", 0.7, np.nan), ("a", "t", "y", 0.6, np.nan)]
+    races = pd.DataFrame(rows, columns=["dataset", "space", "optimizer", "validation", "regret"])
+    found = regrets(races, ESTIMATES)
+    assert found.regret.tolist() == pytest.approx([0.25, 0.1, 0.2])
+    assert found.known.tolist() == [True, False, False]
+    assert metric_against_regret(races, ESTIMATES, {"a": "1"}).reason.notna().all()
+    assert metric_against_regret(None, ESTIMATES, {}).empty
+
+
+@pytest.mark.parametrize(("datasets", "spaces"), [(4, 1), (4, 4), (9, 4)])
+@pytest.mark.parametrize("rho", [0, 0.7])
+def test_relations_cover_the_truth_though_a_datasets_landscapes_are_alike(datasets, spaces, rho):
+    random, data = np.random.default_rng(0), np.arange(datasets).repeat(spaces)
+    truth, covered = 6 / np.pi * np.arcsin(rho / 2), []
+    for _ in range(150):
+        x, noise = (
+            random.normal(size=(2, datasets))[:, data] + random.normal(size=(2, len(data))) / 2
+        )
+        found = relation(x, rho * x + np.sqrt(1 - rho**2) * noise, data)
+        covered.append(found.low <= truth <= found.high)
+    assert np.mean(covered) >= 0.92

@@ -1,0 +1,49 @@
+"""Whether pipelines that do well on one dataset do well on another."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from pipescape.analysis.estimates import (
+    EXACT,
+    SAMPLES,
+    Estimate,
+    Observations,
+    estimates_table,
+    of_correlation,
+)
+from pipescape.analysis.evidence import SAMPLE_BLOCKS, Evidence
+from pipescape.analysis.weighted import spearman
+
+
+def scores(evidence: Evidence) -> pd.DataFrame:
+    """Each valid pipeline of the population once, with its chance or its number of draws."""
+    landscape, units = evidence.landscape, evidence.valid.units
+    weight = np.bincount(units.row, units.weight, len(landscape.fitness)).astype(float)
+    columns = {"id": landscape.evaluations.id, "weight": weight, "fitness": landscape.fitness}
+    return pd.DataFrame(columns)[weight > 0]
+
+
+def transfer(
+    checksums: dict[str, str], enumerated: dict[str, bool], read: Callable[[str, str], pd.DataFrame]
+) -> pd.DataFrame:
+    """`checksums` is by dataset, `enumerated` by space, and `read` gives a landscape's `scores`."""
+
+    def rows() -> Iterator[tuple]:
+        for space, whole in enumerated.items():
+            for one, other in combinations(checksums, 2):
+                both = read(one, space).merge(read(other, space), on="id")
+                same = checksums[one] == checksums[other]
+                yield one, space, other, same, len(both), *_agreement(both, whole)
+
+    names = dict.fromkeys(["dataset", "space", "other"], "str")
+    return estimates_table(rows(), **names, same_data=bool, shared=int)
+
+
+def _agreement(both: pd.DataFrame, enumerated: bool) -> Estimate:
+    columns = both.fitness_x, both.fitness_y, np.minimum(both.weight_x, both.weight_y)
+    blocks = both.id.to_numpy() % SAMPLE_BLOCKS
+    shared = Observations(np.column_stack(columns), blocks, EXACT if enumerated else SAMPLES)
+    return shared.estimate(lambda units: spearman(*units.T), of_correlation)

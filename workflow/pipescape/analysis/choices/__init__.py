@@ -1,0 +1,1 @@
+"""What each choice of a grammar does to fitness, failures and time."""

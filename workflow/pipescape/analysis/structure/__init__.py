@@ -1,0 +1,1 @@
+"""Plateaus, local optima and their basins."""
