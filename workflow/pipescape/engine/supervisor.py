@@ -14,9 +14,7 @@ from pipescape.engine.fitting.task import Task
 from pipescape.engine.messages import Death, Job, Report
 from pipescape.engine.results import Fit
 from pipescape.engine.settings import Limits
-from pipescape.engine.versions import fitness_versions
 from pipescape.errors import UserError
-from pipescape.paths import PACKAGE
 
 ONE_THREAD = {
     "JOBLIB_MULTIPROCESSING": "0",
@@ -37,12 +35,6 @@ START_ATTEMPTS = 3
 SHORTEST_STALL = 10
 OUT_OF_MEMORY = -signal.SIGKILL
 OUT_OF_TIME = -signal.SIGPROF
-
-
-def _kernel_folder() -> dict[str, str]:
-    """Keep compiled kernels by version of the code: numba misses edits to what a kernel imports."""
-    base = os.environ.get("NUMBA_CACHE_DIR") or PACKAGE / "__pycache__"
-    return {"NUMBA_CACHE_DIR": f"{base}/kernels-{fitness_versions()['pipescape']}"}
 
 
 class Supervisor:
@@ -66,13 +58,7 @@ class Supervisor:
                 [sys.executable, "-c", BOOTSTRAP, str(theirs.fileno()), *map(str, sys.path)],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                env={
-                    **os.environ,
-                    **ONE_THREAD,
-                    **ALLOCATOR,
-                    "PYTHONHASHSEED": "0",
-                    **_kernel_folder(),
-                },
+                env={**os.environ, **ONE_THREAD, **ALLOCATOR, "PYTHONHASHSEED": "0"},
             )
         self._briefed = False
 

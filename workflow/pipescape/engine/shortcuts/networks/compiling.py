@@ -3,12 +3,10 @@
 import math
 from collections.abc import Callable
 from functools import cache, wraps
-from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
-import xxhash
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -45,9 +43,6 @@ def kernel(*argument_types: types.Type) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         @cache
         def compiled() -> Function:
-            # Numba's cache watches only the kernel's own file, so the name speaks for the others.
-            sources = map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))
-            function.__qualname__ += xxhash.xxh32_hexdigest(b"".join(sources))
             return numba.njit(argument_types, **OPTIONS)(function)
 
         return wraps(function)(lambda *arguments: compiled()(*arguments))
