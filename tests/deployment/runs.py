@@ -9,6 +9,8 @@ import pandas as pd
 
 CHECKOUT = Path(__file__).parents[2]
 PIPESCAPE = Path(sys.executable).with_name("pipescape")
+# Tables whose rows are picked by measured time, and so differ between any two runs.
+TIMED = {"tradeoff"}
 
 
 def call(*command, cwd, **variables):
@@ -26,6 +28,8 @@ def tables(folder):
     patterns = "datasets/*", "splits/*", "landscapes/*/*/*", "tables/*"
     found = {}
     for file in (file for pattern in patterns for file in results.glob(f"{pattern}.parquet")):
+        if file.stem in TIMED:
+            continue
         table = pd.read_parquet(file)
         found[file.relative_to(results)] = table.drop(columns=table.filter(like="seconds").columns)
     return found
