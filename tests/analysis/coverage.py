@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the exact values. Run as a module, it prints a table:
 
-python -m tests.analysis.coverage REPEATS WALKS LENGTH NEIGHBOURS SAMPLES SIZE [EVALUATIONS FEATURES]
+python -m tests.analysis.coverage REPEATS WALKS LENGTH NEIGHBOURS SAMPLES SIZE [TABLE FEATURES]
 
 The last two name an evaluations.parquet of `tiny`; without them the scores are made up.
 """

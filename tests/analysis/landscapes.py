@@ -97,7 +97,7 @@ def replacements(tree):
 
 
 def walk_matrix(space, table):
-    """The rows of the valid derivations, the walk's transitions, and its stationary distribution."""
+    """The valid derivations' rows, the walk's transitions, and its stationary distribution."""
     rows = table.set_index("pipeline")
     trees = [tree for tree in space if pd.notna(rows.test[str(tree)])]
     place = {space.root.rank(tree): at for at, tree in enumerate(trees)}

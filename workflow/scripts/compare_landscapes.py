@@ -1,0 +1,26 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from pipescape.analysis.across.difficulty import metric_against_regret
+from pipescape.analysis.across.separation import separation
+from pipescape.analysis.across.splits import split_variation
+from pipescape.analysis.across.transfer import transfer
+from pipescape.study.job import running
+
+with running() as job:
+    record = json.loads(Path(job.input.record).read_text("utf-8"))
+    checksums = {name: summary["checksum"] for name, summary in record["datasets"].items()}
+    enumerated = {entry["name"]: entry["enumerate"] for entry in record["config"]["spaces"]}
+    scores = {Path(file).parts[-3:-1]: file for file in job.input.scores}
+    estimates = pd.read_parquet(job.input.estimates)
+    races = pd.read_parquet(job.input.races) if hasattr(job.input, "races") else None
+    tables = {
+        "separation": separation(estimates),
+        "transfer": transfer(checksums, enumerated, lambda *at: pd.read_parquet(scores[at])),
+        "split_variation": split_variation(estimates, checksums),
+        "metric_against_regret": metric_against_regret(races, estimates, checksums),
+    }
+    for name, table in tables.items():
+        table.to_parquet(job.output[name], index=False)
