@@ -86,6 +86,8 @@ def _labels(y: Any) -> np.ndarray:
     labels = pd.Series(given.ravel(), name="y").infer_objects()
     text = as_text(labels)
     check_complete(text[(text == "") | labels.isin([np.inf, -np.inf])])
+    if pd.api.types.infer_dtype(labels) == "bytes":
+        labels = labels.str.decode("utf-8").astype("str")
     if labels.dtype == object:
         raise UserError("y mixes types of label. Make all of them text, or all integers.")
     declared = is_text(labels) or isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)

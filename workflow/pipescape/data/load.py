@@ -94,9 +94,9 @@ def _understand(raw: RawTable, spec: DatasetSpec, source: str) -> Dataset:
 
 def _roles(raw: RawTable, spec: DatasetSpec) -> tuple[str, str | None, dict[str, str]]:
     """The target, the group column, and what becomes of each column that is not a feature."""
-    roles = {name: f"left out: {reason}" for name, reason in raw.left_out.items()}
+    roles = {name: f"left out ({reason})" for name, reason in raw.left_out.items()}
     dropped = [raw.find(name, "drop") for name in spec.drop]
-    roles |= dict.fromkeys(dropped, "left out: dropped")
+    roles |= dict.fromkeys(dropped, "left out (dropped)")
     group = None if spec.group is None else raw.find(spec.group, "group")
     if group is not None:
         roles[group] = "group"
@@ -120,16 +120,15 @@ def _groups(cells: pd.Series, spec: DatasetSpec) -> np.ndarray:
     if spec.group_pattern is not None:
         matches = names.map(re.compile(spec.group_pattern).search)
         if matches.isna().any():
-            raise UserError(
-                f"the group {first_cell(names[matches.isna()])}, where `group_pattern` finds no match."
-            )
+            unmatched = first_cell(names[matches.isna()])
+            raise UserError(f"the group {unmatched}, where `group_pattern` finds no match.")
         names = matches.map(lambda match: match[0])
     return pd.factorize(names)[0]
 
 
 def _feature_entry(column: Column) -> dict[str, Any]:
     if not column.feature_names:
-        treatment = "left out: " + ("empty" if column.type == "empty" else "categorical")
+        treatment = "left out (empty)" if column.type == "empty" else "left out (categorical)"
     elif column.type == "category":
         treatment = f"one-hot encoded as {len(column.levels)} features"
     else:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -87,4 +88,4 @@ def setting(key: str, *columns: object) -> str:
 
 
 def _loosely(name: str) -> str:
-    return "".join(name.replace("_", " ").casefold().split())
+    return "".join(normalize("NFKC", name).replace("_", " ").casefold().split())

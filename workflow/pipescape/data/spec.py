@@ -9,7 +9,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    PositiveInt,
     field_validator,
     model_validator,
 )
@@ -28,7 +27,8 @@ Name = Annotated[str, AfterValidator(_safe_name)]
 """A name that is safe as one part of a path, and as a Snakemake wildcard."""
 
 Words = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+    tuple[str, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value),
 ]
 
 
@@ -41,7 +41,7 @@ class DatasetSpec(BaseModel):
     builtin: Literal["iris", "wine", "breast_cancer", "digits"] | None = Field(
         None, description="A dataset bundled with scikit-learn."
     )
-    openml: PositiveInt | Annotated[str, Field(pattern=r"^[\w.()+-]+$")] | None = Field(
+    openml: int | str | None = Field(
         None, description="An OpenML dataset's id, or its name for the oldest active version."
     )
     path: str | None = Field(None, description="A CSV, TSV, ARFF, Parquet or Excel file.")
@@ -80,6 +80,17 @@ class DatasetSpec(BaseModel):
     header_row: int | None = Field(
         None, ge=0, description="The row of column names, counted from 1; 0 if there is none."
     )
+
+    @field_validator("openml", mode="before")
+    @classmethod
+    def _id_or_name(cls, value: object) -> int | str | None:
+        if value is None:
+            return None
+        if re.fullmatch(r"[1-9][0-9]*", str(value)):
+            return int(str(value))
+        if isinstance(value, str) and re.fullmatch(r"\w[\w.()+-]*", value):
+            return value
+        raise ValueError(f"{value!r} is neither an id, such as 37, nor a name, such as diabetes")
 
     @field_validator("encoding")
     @classmethod

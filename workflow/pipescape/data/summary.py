@@ -25,7 +25,7 @@ def describe(name: str, summary: dict[str, Any]) -> str:
     if summary["groups"]:
         sizes += f", {summary['groups']:,} groups"
     lines = [
-        f"target {summary['target']}: {_listed(classes)}",
+        f"classes of {summary['target']!r}: {_listed(classes)}",
         *(f"{kind}: {_listed(names)}" for kind, names in by_kind.items()),
         f"missing values: {_listed(gaps) or 'none'}",
         *summary["notes"],

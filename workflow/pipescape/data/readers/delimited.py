@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,39 +19,55 @@ _SNIFFED_LINES = 200
 def read_delimited(text: TextIO, spec: DatasetSpec) -> RawTable:
     head = list(islice(text, _SNIFFED_LINES))
     if any("\0" in line for line in head):
-        raise UnicodeError
+        raise UserError("the file holds NUL characters. Remove them, or name its `encoding`.")
     dialect = _dialect(head, spec.delimiter)
     table = read_grid(_rows(chain(head, text), dialect), spec.header_row, ragged=False)
+    _check_delimiter(table, dialect["delimiter"], spec)
     table.point_is_usual = dialect["delimiter"] != ";"
     return table
+
+
+def _check_delimiter(table: RawTable, found: str, spec: DatasetSpec) -> None:
+    """Stop if the file was cut at its decimal commas, which leaves its delimiter in the names."""
+    if found == "," and spec.delimiter is None:
+        name = next(reversed(table.columns), "")
+        if ";" in name and table.columns[name].str.contains(";").all():
+            raise UserError("commas or semicolons may part the cells. Name one with `delimiter`.")
 
 
 def _dialect(head: list[str], delimiter: str | None) -> dict[str, Any]:
     import duckdb
 
     query = (
-        "SELECT Delimiter, Quote, Escape FROM sniff_csv(?, all_varchar = true, "
-        f"ignore_errors = true{', delim = ?' if delimiter else ''})"
+        "SELECT Delimiter, Quote, Escape, len(Columns) FROM sniff_csv(?, all_varchar = true, "
+        f"ignore_errors = ?{', delim = ?' if delimiter else ''})"
     )
     config: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False}
     with TemporaryDirectory() as folder, duckdb.connect(config=config) as database:
         sample = Path(folder, "sample.csv")
         sample.write_text("".join(line for line in head if line.strip()), encoding="utf-8")
-        arguments = [str(sample), delimiter] if delimiter else [str(sample)]
-        try:
-            [(found, quote, escape)] = database.execute(query, arguments).fetchall()
-        except duckdb.Error:
-            raise UserError("no table was found in the file. Check `delimiter`.") from None
-    return {
-        "delimiter": found,
-        "quotechar": "'" if quote == "'" else '"',
-        "escapechar": "\\" if escape == "\\" else None,
-    }
+        # The strict reading skips a title; the lenient one is misled by it, but bears a bad row.
+        for lenient in (False, True):
+            arguments = [str(sample), lenient, *([delimiter] if delimiter else [])]
+            with suppress(duckdb.Error):
+                [(found, quote, escape, width)] = database.execute(query, arguments).fetchall()
+                if width > 1 or lenient:
+                    return {
+                        "delimiter": found,
+                        "quotechar": "'" if quote == "'" else '"',
+                        "escapechar": "\\" if escape == "\\" else None,
+                    }
+    raise UserError("no table was found in the file. Check `delimiter`.")
 
 
 def _rows(lines: Iterator[str], dialect: dict[str, Any]) -> Iterator[Row]:
-    reader = csv.reader(lines, skipinitialspace=True, **dialect)
+    reader = csv.reader(lines, skipinitialspace=True, strict=True, **dialect)
     line = 1
-    for cells in reader:
-        yield line, cells
-        line = reader.line_num + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise UserError(
+            f"row {line} has a quote that does not end with its cell ({error}). Correct the row."
+        ) from None

@@ -1,6 +1,5 @@
 """Choosing a file's reader by its name, and putting the ways a file fails into words."""
 
-import csv
 import gzip
 import zlib
 from pathlib import Path
@@ -39,7 +38,7 @@ def read_file(path: Path, spec: DatasetSpec) -> RawTable:
             f"the file is not {spec.encoding.removesuffix('-sig')} text. Name its encoding, such "
             "as `encoding: cp1252` (Excel's CSV) or `encoding: utf-16` (its Unicode text)."
         ) from None
-    except (OSError, EOFError, zlib.error, csv.Error) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise UserError(f"the file cannot be read: {error}.") from None
 
 

@@ -70,8 +70,9 @@ def _check_header(number: int, header: list[str], body: list[Row]) -> None:
     """Stop if most names are numbers, or come again below: a row of data would be lost."""
     names = pd.Series([name.strip() for name in header], dtype="str")
     numeric = is_number(names)
-    if numeric.sum() > 1 and names[numeric].tolist() == [str(n) for n in range(numeric.sum())]:
-        numeric[:] = False  # pandas names columns 0, 1, 2 ...
+    counted = [str(n) for n in range(numeric.sum())]
+    if len(counted) > 2 and names[numeric].tolist() == counted:
+        return  # pandas names columns 0, 1, 2 ...
     below = {
         (position, cell.strip())
         for _, cells in body
