@@ -13,7 +13,7 @@ from pipescape.search.registry import OPTIMIZERS
 
 QUICK = {
     "tpe": {"startup": 8},
-    "smac": {"startup": 8, "candidates": 2, "trees": 4, "min_samples_leaf": 1, "random_share": 0},
+    "smac": {"startup": 8, "candidates": 2, "trees": 4},
     "hml-opt": {"population": 8, "learning_rate": 0.5},
     "evolution": {"population": 8},
 }

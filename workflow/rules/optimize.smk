@@ -6,6 +6,12 @@ from pipescape.study.startup import plain_errors
 with plain_errors():
     RACE = race_parameters(study.optimizers, study.seed)
 
+RACE_CODE = [
+    *(f"race/{name}.py" for name in ("fidelity", "objectives", "runs")),
+    *(f"search/{name}.py" for name in ("decisions", "loop", "naming", "optimizer")),
+    *(f"search/{name}.py" for name in ("probabilities", "ranges", "registry")),
+]
+RACE_TABLES_CODE = ["race/files.py", "race/tables.py", "search/effects.py", "search/generations.py"]
 EXPORT_CODE = [f"race/{name}.py" for name in ("export", "model", "script", "source", "tradeoff")]
 
 
@@ -50,7 +56,7 @@ rule race_optimizers:
         engine=parameters.engine,
         race=RACE,
         weights=study.geometry.weights.model_dump(),
-        code=code("search", "race/fidelity.py", "race/objectives.py", "race/runs.py"),
+        code=code("search/optimizers", *RACE_CODE),
     script:
         "../scripts/race_optimizers.py"
 
@@ -73,7 +79,7 @@ rule measure_races:
         names=[entry.name for entry in study.optimizers.names],
         fitness=study.landscape.fitness,
         geometry=study.geometry.model_dump(),
-        code=code("race/tables.py", "landscape/metrics.py"),
+        code=code(*RACE_TABLES_CODE, "landscape/metrics.py"),
     script:
         "../scripts/measure_races.py"
 

@@ -58,7 +58,8 @@ class Source:
 
 
 def _changed_arguments(value: Any) -> dict[str, Any]:
-    declared = parameters(type(value))
+    cls: type = type(value)
+    declared = parameters(cls)
     if hasattr(value, "get_params"):
         given = value.get_params(deep=False)
     elif hasattr(value, "get_n_splits"):

@@ -1,6 +1,7 @@
 """Curves of optimizers' runs, with a panel for each landscape."""
 
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
 from pipescape.race.comparing import on_one_axis
@@ -9,7 +10,11 @@ from pipescape.report.results import Results
 
 
 def optimizer_colours(results: Results) -> dict[str, str]:
-    return theme.other_colours(entry["name"] for entry in results.config["optimizers"]["names"])
+    """Evenly spaced hues, if the theme has too few colours to tell the optimizers apart."""
+    names = [entry["name"] for entry in results.config["optimizers"]["names"]]
+    if len(names) <= len(theme.OTHER_COLOURS):
+        return theme.other_colours(names)
+    return dict(zip(names, sns.color_palette("husl", len(names)).as_hex(), strict=True))
 
 
 def run_curves(

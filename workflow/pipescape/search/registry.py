@@ -38,7 +38,7 @@ def checked_optimizer(name: str | type, settings: Mapping[str, Any]) -> type[Opt
         signature.bind(None, 0, **settings)
         found.Options.checked({k: v for k, v in settings.items() if k not in signature.parameters})
     except (TypeError, UserError) as error:
-        raise UserError(f"The settings of {name} are not valid: {error}") from None
+        raise UserError(f"{str(error).rstrip('.')} (in the settings of {name}).") from None
     return found
 
 

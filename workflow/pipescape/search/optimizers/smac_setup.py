@@ -1,7 +1,6 @@
 """SMAC3's parts, put together for a grammar. Importing them takes seconds."""
 
 import logging
-import warnings
 from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +10,6 @@ import numpy as np
 from ConfigSpace import Categorical, ConfigurationSpace, Float, InCondition, Integer, OrConjunction
 from smac import AlgorithmConfigurationFacade as Facade
 from smac import Scenario
-from smac.acquisition.maximizer import LocalAndSortedRandomSearch, LocalSearch
 from smac.initial_design import RandomInitialDesign
 from smac.main.exceptions import ConfigurationSpaceExhaustedException
 from smac.model.random_forest import RandomForest
@@ -20,6 +18,7 @@ from smac.runhistory.encoder import RunHistoryEncoder
 
 from pipescape.grammar.symbols import Interval
 from pipescape.search.decisions import ConditionalSpace, Decision, first_variables
+from pipescape.search.optimizers.smac_climber import Climber
 
 ENDLESS = 10**9
 
@@ -36,23 +35,6 @@ class FiniteCosts(RunHistoryEncoder):
             return np.ones_like(values)
         scaled = (values - values[valid].min()) / (np.ptp(values[valid]) or 1)
         return np.where(valid, scaled, 1.1)
-
-
-class RepeatableLocalSearch(LocalSearch):
-    """SMAC's own takes its starting points from a set, whose order differs between processes."""
-
-    def _get_init_points_from_previous_configs(self, *arguments: Any, **keywords: Any) -> list:
-        return sorted(
-            super()._get_init_points_from_previous_configs(*arguments, **keywords), key=str
-        )
-
-
-class Maximizer(LocalAndSortedRandomSearch):
-    def __init__(self, space: ConfigurationSpace, candidates: int, seed: int) -> None:
-        super().__init__(
-            space, challengers=candidates, local_search_iterations=candidates, seed=seed
-        )
-        self._local_search = RepeatableLocalSearch(space, seed=seed)
 
 
 class Session:
@@ -72,7 +54,7 @@ class Session:
             self._facade = Facade(
                 scenario,
                 model=_forest(space, options, seed),
-                acquisition_maximizer=Maximizer(space, options.candidates, seed),
+                acquisition_maximizer=Climber(space, challengers=options.candidates, seed=seed),
                 initial_design=RandomInitialDesign(scenario, n_configs=options.startup),
                 random_design=Facade.get_random_design(scenario, probability=options.random_share),
                 intensifier=Facade.get_intensifier(scenario, max_config_calls=1),
@@ -87,7 +69,7 @@ class Session:
     def ask(self) -> dict[str, float] | None:
         """The values of the active variables, or None if SMAC finds nothing new."""
         try:
-            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            with np.errstate(invalid="ignore"):
                 self._asked = self._facade.ask()
         except (ConfigurationSpaceExhaustedException, StopIteration):
             return None
