@@ -24,7 +24,7 @@ class Climber(AbstractAcquisitionMaximizer):
         ends: list[Scored] = []
         passed: list[Scored] = []
         for _ in range(MOST_STEPS):
-            higher = []
+            higher: list[Scored] = []
             for here, around in zip(climbing, self._neighbourhoods(climbing), strict=True):
                 passed += around
                 best = max([here, *around], key=_value)
