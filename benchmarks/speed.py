@@ -65,6 +65,7 @@ def measure(
     workload: Workload, dataset: str, folder: Path, options: argparse.Namespace
 ) -> tuple[dict[str, object], pd.DataFrame]:
     X, y = load_arrays(dataset)
+    workload = workload.scaled(options.scale, X.size)
     entry = dataset_entry(dataset)
     study, extent = workload.study(folder, X.shape[1], bool(np.isnan(X).any()))
     study["datasets"] = [entry]
@@ -108,14 +109,14 @@ def main() -> None:
     parser.add_argument("--workloads", nargs="+", default=names, choices=names)
     parser.add_argument("--scale", type=float, default=1, help="of the workloads' sizes")
     parser.add_argument("--baseline-scale", type=float, default=1, help="of the baselines' samples")
-    parser.add_argument("--timeout", type=float, default=60, help="the time limit, on both sides")
+    parser.add_argument("--timeout", type=float, default=30, help="the time limit, on both sides")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--shards", type=int, default=4)
     parser.add_argument("--keep", type=Path, help="a folder to leave the runs in")
     options = parser.parse_args()
     rows, comparisons = [], []
-    for workload in (each.scaled(options.scale) for each in WORKLOADS):
-        for dataset in options.datasets if workload.name in options.workloads else ():
+    for workload in (each for each in WORKLOADS if each.name in options.workloads):
+        for dataset in options.datasets:
             prefix = f"{workload.name}-{Path(dataset).stem}-"
             with tempfile.TemporaryDirectory(prefix=prefix) as scratch:
                 folder = options.keep / Path(scratch).name if options.keep else Path(scratch)

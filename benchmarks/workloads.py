@@ -24,8 +24,14 @@ class Workload:
     def name(self) -> str:
         return f"{self.kind}-{self.grammar}"
 
-    def scaled(self, factor: float) -> "Workload":
-        return replace(self, size=max(round(self.size * factor), 1))
+    def scaled(self, factor: float, cells: int) -> "Workload":
+        """Larger tables get smaller workloads, so that each takes a few minutes."""
+        shrink = min(SMALL_TABLE_CELLS / cells, 1) ** 0.5
+        return replace(
+            self,
+            size=max(round(self.size * shrink * factor), 1),
+            baseline_sample=max(round(self.baseline_sample * shrink), LEAST_BASELINE_SAMPLE),
+        )
 
     def study(self, folder: Path, features: int, missing: bool) -> tuple[dict[str, Any], str]:
         """The study's keys, and its extent in words."""
@@ -44,15 +50,17 @@ class Workload:
         return {"spaces": [{"grammar": grammar, "enumerate": True}]}, extent
 
 
+SMALL_TABLE_CELLS = 6500
+LEAST_BASELINE_SAMPLE = 30
 STEPS = 4
 """Many short walks visit more of a space than one long walk, though they share less."""
 
 WORKLOADS = [
-    Workload("enumerate", "medium", size=54, baseline_sample=400),
-    Workload("enumerate", "small", size=300, baseline_sample=100),
-    Workload("walk", "large", size=64, baseline_sample=50),
-    Workload("walk", "auto-sklearn", size=48, baseline_sample=100),
-    Workload("sample", "large", size=1500, baseline_sample=50),
+    Workload("enumerate", "medium", size=54, baseline_sample=240),
+    Workload("enumerate", "small", size=150, baseline_sample=60),
+    Workload("walk", "large", size=32, baseline_sample=30),
+    Workload("walk", "auto-sklearn", size=24, baseline_sample=60),
+    Workload("sample", "large", size=750, baseline_sample=30),
 ]
 
 

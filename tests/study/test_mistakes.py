@@ -17,6 +17,7 @@ BEFORE_ANY_JOB = {
     "can be enumerated": lambda b: b.configure(spaces=[{"grammar": "large", "enumerate": True}]),
 }
 IN_A_JOB = {
+    "needs the argument estimator": lambda b: b.edit("wide.bnf", "StandardScaler", "RFE"),
     "Dataset own (own.csv)": lambda b: b.edit("own.csv", "0.126", "oops"),
     "too few": lambda b: b.configure(evaluation={"folds": 90}),
 }
