@@ -53,7 +53,7 @@ def exported(folder, text, labels, metric):
     best = evaluate(text, X, y, seed=5, metric=metric, folds=3).iloc[0]
     (folder / "best").mkdir()
     engine = Limits().model_dump() | {"metric": metric, "seed": 5}
-    about = export(best, str(dataset), str(split), engine, folder / "best")
+    about = export(best, str(dataset), str(split), engine, folder / "best", folder / "cache")
     assert about["model_error"] is about["script_error"] is None
     return best, y, np.asarray(folds) >= 0
 

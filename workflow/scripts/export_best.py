@@ -23,7 +23,8 @@ with running() as job:
         job.say(f"{name}: no valid pipeline was evaluated, so none is exported.")
     else:
         best = chosen(finalists)
-        about = export(best, job.input.dataset, job.input.split, job.params.engine, out)
+        cache = Path(job.config["cache"]).expanduser()
+        about = export(best, job.input.dataset, job.input.split, job.params.engine, out, cache)
         (out / "best.json").write_text(json.dumps({"space": best.name} | about, indent=2))
         pd.DataFrame([about]).to_parquet(folders[str(best.name)] / "exports.parquet", index=False)
         for part in ("model", "script"):

@@ -1,19 +1,26 @@
 """A dataset's best pipeline, as files to take away."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from pipescape.engine.cache.layout import context_folder
+from pipescape.engine.fitting.task import Task
+from pipescape.engine.results import pipeline_id
 from pipescape.engine.settings import Limits
+from pipescape.engine.versions import foreign_code, source_digest
 from pipescape.errors import UserError
+from pipescape.files import replacing
 from pipescape.race.model import save_model
 from pipescape.race.script import script
+from pipescape.steps.text import split_steps
 from pipescape.study.evaluating import read_task
 
 
 def export(
-    best: pd.Series, dataset: str, split: str, engine: dict[str, Any], folder: Path
+    best: pd.Series, dataset: str, split: str, engine: dict[str, Any], folder: Path, cache: Path
 ) -> dict[str, Any]:
     """Write model.pkl and pipeline.py, and describe them. Neither's failure ends the study."""
     task = read_task(dataset, split, engine["metric"], engine["seed"])
@@ -29,6 +36,19 @@ def export(
         "metric": task.metric,
         "validation": float(best.validation),
         "test": float(best.test),
-        "model_error": save_model(best.pipeline, task, limits, folder / "model.pkl"),
+        "model_error": _copy_model(best.pipeline, task, limits, folder / "model.pkl", cache),
         "script_error": script_error,
     }
+
+
+def _copy_model(text: str, task: Task, limits: Limits, path: Path, cache: Path) -> str | None:
+    """As `save_model`, but a pipeline that stays the best is not fitted again."""
+    key = text, list(map(foreign_code, split_steps(text))), source_digest("race/model.py")
+    kept = context_folder(cache, task, "") / "models" / f"{pipeline_id(repr(key))}.pkl"
+    if kept.exists():
+        shutil.copyfile(kept, path)
+        return None
+    if not (failure := save_model(text, task, limits, path)):
+        with replacing(kept) as temporary:
+            shutil.copyfile(path, temporary)
+    return failure
