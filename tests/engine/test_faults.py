@@ -127,7 +127,8 @@ def test_no_worker_outlives_its_caller(tmp_path, how):
     trace = tmp_path / "pid"
     (tmp_path / "script.py").write_text(
         "import pipescape\n"
-        f"pipescape.evaluate(\"{PROBE}(seconds=99, trace='{trace}')\", [[1], [2]] * 20, [0, 1] * 20)"
+        f"text = \"{PROBE}(seconds=99, trace='{trace}')\"\n"
+        "pipescape.evaluate(text, [[1], [2]] * 20, [0, 1] * 20)"
     )
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     caller = psutil.Popen(

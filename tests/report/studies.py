@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,11 @@ from pipescape.grammar.load import load_space
 from pipescape.landscape.landscape import Landscape, Sample, Walk
 from pipescape.landscape.overview import overview
 from pipescape.landscape.tables import TABLES
+from pipescape.paths import DEFAULT_STUDY
 from pipescape.report.results import Results
 
 ERROR = "ValueError: <img src=x onerror=alert(1)>"
 LABEL = "<script>alert(1)</script>"
-DEFAULTS = Path(__file__).parents[2] / "config.yaml"
 SAMPLE_SIZE = 30
 READ = {
     "source": "<b>mine</b>.csv",
@@ -87,7 +86,7 @@ def write_study(
     (folder / "tables").mkdir(parents=True)
     for table, rows in gathered.items():
         pd.concat(rows, ignore_index=True).to_parquet(folder / "tables" / f"{table}.parquet")
-    config = yaml.safe_load(DEFAULTS.read_text()) | {
+    config = yaml.safe_load(DEFAULT_STUDY.read_text()) | {
         "datasets": [{"name": name} for name in datasets],
         "spaces": [{"name": name, "enumerate": name in enumerated} for name in spaces],
         "samples": {"count": samples, "size": SAMPLE_SIZE},

@@ -3,9 +3,10 @@
 import pytest
 
 from pipescape import UserError
-from pipescape.config import DEFAULTS, load_study, read_config
+from pipescape.config import load_study, read_config
 from pipescape.engine.settings import Evaluation
 from pipescape.errors import ERROR_MARK
+from pipescape.paths import DEFAULT_STUDY
 
 BEFORE_ANY_JOB = {
     "walks.lenght: unknown key. Did you mean length?": lambda b: b.configure(walks={"lenght": 3}),
@@ -63,7 +64,10 @@ def test_a_study_inherits_the_defaults_and_finds_files_beside_it(tmp_path):
     (tmp_path / "study.yaml").write_text(text, encoding="utf-8")
     study = load_study(tmp_path / "study.yaml")
     assert (study.landscape.tolerance, study.landscape.fitness) == (0.001, "test")
-    assert (study.walks.count, study.walks.length) == (7, read_config(DEFAULTS)["walks"]["length"])
+    assert (study.walks.count, study.walks.length) == (
+        7,
+        read_config(DEFAULT_STUDY)["walks"]["length"],
+    )
     assert (study.spaces[0].name, study.spaces[0].grammar) == ("g", str(tmp_path / "g.bnf"))
 
 

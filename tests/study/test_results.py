@@ -60,7 +60,7 @@ def test_the_study_is_recorded(finished):
 
 
 def test_tables_are_the_same_for_any_shards_cores_and_hash_seed(finished, fresh):
-    fresh.configure(evaluation={"shards": 7})
+    fresh.configure(evaluation={"shards": 3})
     fresh.run(cores=2, PYTHONHASHSEED="77")
     assert_same_tables(fresh.folder, finished.folder)
 

@@ -20,12 +20,10 @@ from pipescape.engine.settings import Evaluation
 from pipescape.errors import UserError
 from pipescape.grammar.load import shipped_grammars
 from pipescape.grammar.settings import Geometry
-from pipescape.paths import ROOT
+from pipescape.paths import DEFAULT_STUDY, LOCAL_STUDY
 from pipescape.search.settings import Optimizers
 from pipescape.settings import Settings
 
-DEFAULTS = ROOT / "config.yaml"
-LOCAL_STUDY = Path("study.yaml")
 MAX_DRAWS = 50_000_000
 
 
@@ -148,8 +146,8 @@ def named_or_local(path: str | Path | None) -> Path | None:
 def load_study(path: Path | None) -> Study:
     """A study's file over the defaults, merged as Snakemake does it."""
     if path is None:
-        return study_from(read_config(DEFAULTS))
-    return study_from(_merged(read_config(DEFAULTS), read_config(path)), [path.parent])
+        return study_from(read_config(DEFAULT_STUDY))
+    return study_from(_merged(read_config(DEFAULT_STUDY), read_config(path)), [path.parent])
 
 
 def read_config(path: Path) -> dict[str, Any]:

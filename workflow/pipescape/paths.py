@@ -5,3 +5,5 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
 GRAMMARS = ROOT / "grammars"
+DEFAULT_STUDY = ROOT / "config.yaml"
+LOCAL_STUDY = Path("study.yaml")

@@ -30,7 +30,8 @@ def _explain(error: Mapping[str, Any], schema: dict[str, Any]) -> str:
     message = error["msg"].removeprefix("Value error, ").rstrip(".")
     if error["type"] not in ("value_error", "missing"):
         message += f", not {error['input']!r}"
-    return f"{key}: {message}." if key else f"{message}."
+    message += "" if message.endswith("?") else "."
+    return f"{key}: {message}" if key else message
 
 
 def _keys_at(location: tuple, schema: dict[str, Any]) -> list[str]:

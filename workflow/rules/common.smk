@@ -1,6 +1,7 @@
 import re
 import time
 
+from snakemake.iocontainers import Wildcards
 from snakemake.settings.types import DeploymentMethod
 
 # The library beside this workflow wins over any other copy, here and in jobs. An installed workflow
@@ -10,6 +11,7 @@ sys.path.insert(0, LIBRARY)
 
 from pipescape.engine.versions import fitness_versions
 from pipescape.engine.versions import source_digest as code
+from pipescape.race.plan import job_count
 from pipescape.study.job import user_errors
 from pipescape.study.resuming import enter_folder
 from pipescape.study.startup import begin, lend_library, open_study, prefer_in_jobs
@@ -86,6 +88,29 @@ def landscape_files(wildcards):
     names += ["ranks"] * (wildcards.space in ENUMERATED)
     files = {name: f"{LANDSCAPE}/{name}.parquet" for name in names}
     return {"space": f"{LANDSCAPE}/space.json", **files}
+
+
+def race_files(table):
+    """The `table` of every race job of a dataset."""
+
+    def files(wildcards):
+        for space in SPACES:
+            landscape = Wildcards(fromdict={"dataset": wildcards.dataset, "space": space})
+            count = job_count(study.optimizers, shard_count(landscape))
+            folder = f"{LANDSCAPE}/shards/races".format(**landscape)
+            yield from (f"{folder}/{n + 1}-of-{count}.{table}.parquet" for n in range(count))
+
+    return lambda wildcards: list(files(wildcards))
+
+
+def for_spaces(name, spaces=SPACES):
+    return expand(f"{LANDSCAPE}/{name}", space=spaces, allow_missing=True)
+
+
+def enumeration(wildcards):
+    """The table that runs look their pipelines up in, if the space has one."""
+    evaluations = rules.merge_evaluations.output.evaluations
+    return {"evaluations": evaluations} if wildcards.space in ENUMERATED else {}
 
 
 SHARD_CODE = "engine/results.py", "study/evaluating.py", "study/schemas.py", "study/shards.py"

@@ -1,6 +1,4 @@
-from snakemake.iocontainers import Wildcards
-
-from pipescape.race.plan import job_count, race_parameters
+from pipescape.race.plan import race_parameters
 from pipescape.study.startup import plain_errors
 
 with plain_errors():
@@ -13,29 +11,6 @@ RACE_CODE = [
 ]
 RACE_TABLES_CODE = ["race/files.py", "race/tables.py", "search/effects.py", "search/generations.py"]
 EXPORT_CODE = [f"race/{name}.py" for name in ("export", "model", "script", "source", "tradeoff")]
-
-
-def race_files(table):
-    """The `table` of every race job of a dataset."""
-
-    def files(wildcards):
-        for space in SPACES:
-            landscape = Wildcards(fromdict={"dataset": wildcards.dataset, "space": space})
-            count = job_count(study.optimizers, shard_count(landscape))
-            folder = f"{LANDSCAPE}/shards/races".format(**landscape)
-            yield from (f"{folder}/{n + 1}-of-{count}.{table}.parquet" for n in range(count))
-
-    return lambda wildcards: list(files(wildcards))
-
-
-def for_spaces(name, spaces=SPACES):
-    return expand(f"{LANDSCAPE}/{name}", space=spaces, allow_missing=True)
-
-
-def enumeration(wildcards):
-    """The table that runs look their pipelines up in, if the space has one."""
-    evaluations = rules.merge_evaluations.output.evaluations
-    return {"evaluations": evaluations} if wildcards.space in ENUMERATED else {}
 
 
 rule race_optimizers:

@@ -5,18 +5,19 @@ import shlex
 from pathlib import Path
 
 from pipescape.errors import UserError
-from pipescape.paths import ROOT
+from pipescape.paths import DEFAULT_STUDY, LOCAL_STUDY
 
-STUDY = Path("study.yaml")
 HEADER = "# A pipescape study. These values are the defaults, which any key left out also takes."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("study", nargs="?", type=Path, default=STUDY, help="default: %(default)s")
+    parser.add_argument(
+        "study", nargs="?", type=Path, default=LOCAL_STUDY, help="default: %(default)s"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
-    _, _, settings = (ROOT / "config.yaml").read_text("utf-8").partition("\n\n")
+    _, _, settings = DEFAULT_STUDY.read_text("utf-8").partition("\n\n")
     try:
         with options.study.open("x", encoding="utf-8") as file:
             file.write(f"{HEADER}\n\n{settings}")

@@ -12,7 +12,6 @@ cores unless told otherwise. Every other argument goes to Snakemake, for example
 import argparse
 from pathlib import Path
 
-from pipescape.cli.init import STUDY
 from pipescape.errors import UserError
 from pipescape.paths import ROOT
 
@@ -47,7 +46,7 @@ def snakemake_settings(
     """Only Snakemake's own parser can tell a study from a flag's value."""
     from snakemake.cli import parse_args, parse_cores
 
-    from pipescape.config import read_config
+    from pipescape.config import named_or_local, read_config
 
     flags = [f"--snakefile={ROOT / 'Snakefile'}", *(f"--profile={_located(p)}" for p in profiles)]
     parser, settings = parse_args([*flags, *arguments])
@@ -55,7 +54,9 @@ def snakemake_settings(
     if len(named) > 1:
         raise UserError(f"Name one study, not {' and '.join(sorted(named))}.")
     settings.targets = [target for target in settings.targets if target not in named]
-    studies = [*map(Path, named), *settings.configfile] or ([STUDY] if STUDY.exists() else [])
+    studies = [*map(Path, named), *settings.configfile]
+    if not studies and (local := named_or_local(None)):
+        studies = [local]
     for study in studies:
         read_config(study)
     settings.configfile = [study.absolute() for study in studies]
