@@ -12,7 +12,8 @@ with running() as job:
     spec = DatasetSpec.model_validate(job.params.dataset["spec"])
     dataset = load_dataset(spec, openml_server=job.params.dataset["server"])
     dataset.table.to_parquet(job.output.table, index=False)
-    groups = [] if dataset.groups is None else dataset.groups
-    pd.DataFrame({"group": groups}, dtype="int64").to_parquet(job.output.groups, index=False)
+    pd.Series(dataset.groups, dtype="int64").to_frame("group").to_parquet(
+        job.output.groups, index=False
+    )
     Path(job.output.summary).write_text(json.dumps(dataset.summary, indent=2))
     job.say(describe(spec.name, dataset.summary))

@@ -26,7 +26,7 @@ def covering(root: Choice, random: Random) -> list[Pipeline]:
         children = symbol.alternatives[index].children
         return symbol.derive(index, tuple(derive(child, unfinished) for child in children))
 
-    found = []
+    found: list[Pipeline] = []
     while True:
         unfinished: set[Symbol] = set()
         for symbol in symbols:

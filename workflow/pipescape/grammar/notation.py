@@ -1,8 +1,9 @@
 """Read a grammar's text, in the spelling of either paper."""
 
 from functools import cache
+from typing import Any
 
-from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from pipescape.grammar.arithmetic import split_bounds
 from pipescape.grammar.syntax import (
@@ -69,7 +70,7 @@ def _parser() -> Lark:
     return Lark(NOTATION, parser="lalr", lexer="basic")
 
 
-def _rule(tree: Tree, source: str) -> Rule:
+def _rule(tree: Any, source: str) -> Rule:
     head, *alternatives = tree.children
     return Rule(
         head.line,
@@ -78,7 +79,7 @@ def _rule(tree: Tree, source: str) -> Rule:
     )
 
 
-def _item(node: Tree | Token, source: str, nesting: int) -> Item:
+def _item(node: Any, source: str, nesting: int) -> Item:
     if isinstance(node, Token):
         return _leaf(node, source)
     head, *rest = node.children

@@ -5,7 +5,7 @@ subtree's stride. No tree or text is built.
 """
 
 from collections.abc import Iterator
-from functools import cache, reduce
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -55,12 +55,13 @@ def chances(symbol: Symbol) -> np.ndarray:
             return np.full(symbol.size, 1 / symbol.size)
         widths = np.diff(np.log(np.arange(symbol.low, symbol.high + 2)))
         return widths / widths.sum()
-    return np.concatenate(
-        [
-            reduce(np.kron, map(chances, alternative.children), np.ones(1))
-            for alternative in symbol.alternatives
-        ]
-    ) / len(symbol.alternatives)
+    parts = []
+    for alternative in symbol.alternatives:
+        joint: np.ndarray = np.full(1, 1 / len(symbol.alternatives))
+        for child in alternative.children:
+            joint = np.kron(joint, chances(child))
+        parts.append(joint)
+    return np.concatenate(parts)
 
 
 class Mutator:

@@ -12,7 +12,7 @@ from pipescape.landscape.landscape import Landscape, Sample, Walk
 LENGTHS = 10
 NEIGHBOURHOOD_SIZES = 5
 LAGS = 30
-TOLERANCES = np.round(np.r_[0, 0.001, 0.002, 0.005, 0.01:0.1:0.01, 0.1:1.01:0.05], 3)
+TOLERANCES = [n / 1000 for n in (0, 1, 2, 5, *range(10, 100, 10), *range(100, 1001, 50))]
 
 OF_LANDSCAPES: dict[str, Callable[[Landscape], float]] = {"tolerance": Landscape.tolerance}
 

@@ -28,7 +28,7 @@ ATTEMPTS = 3
 def read_openml(spec: DatasetSpec, server: str) -> RawTable:
     """The dataset from the client's cache, or from the server if the cached copy is unusable."""
     with _client(server), _explained(server):
-        dataset = openml.datasets.get_dataset(spec.openml)
+        dataset: Any = openml.datasets.get_dataset(str(spec.openml))
         _check_active(dataset.id)
         table = None
         if any(_cache_folder(dataset.id).glob("dataset*")):
@@ -49,7 +49,7 @@ def read_openml(spec: DatasetSpec, server: str) -> RawTable:
 
 
 def _read(dataset_id: int, spec: DatasetSpec, *, refresh: bool) -> RawTable:
-    dataset = openml.datasets.get_dataset(
+    dataset: Any = openml.datasets.get_dataset(
         dataset_id, download_data=True, force_refresh_cache=refresh
     )
     path = Path(dataset.parquet_file or dataset.data_file)
@@ -83,7 +83,7 @@ def _client(server: str) -> Iterator[None]:
         return storage_client(http_client=pool, **settings)
 
     request = partialmethod(requests.Session.request, timeout=SILENCE_SECONDS)
-    settings = {"retry_policy": "human", "connection_n_retries": ATTEMPTS}
+    settings: dict[str, Any] = {"retry_policy": "human", "connection_n_retries": ATTEMPTS}
     with (
         patch.multiple(openml.config, server=server.rstrip("/"), **settings),
         patch.object(requests.Session, "request", request),

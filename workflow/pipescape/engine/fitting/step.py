@@ -31,7 +31,7 @@ class Step:
 def prepare(text: str, seed: int, on_labels: bool) -> Step:
     """`on_labels` says that the metric needs nothing from a classifier but its labels."""
     estimator = build_step(text, seed)
-    kind = type(estimator)
+    kind: type = type(estimator)
     native = kind.__module__.startswith(("sklearn.", "pipescape."))
     code = foreign_code(text)
     if not (native and _valid(estimator)) or (hasattr(kind, "predict") and not on_labels):
@@ -51,14 +51,15 @@ def prepare(text: str, seed: int, on_labels: bool) -> Step:
 
 def _valid(estimator: Any) -> bool:
     """Whether scikit-learn accepts the arguments, those of nested estimators included."""
-    for name in _argument_names(type(estimator)):
+    kind: type = type(estimator)
+    for name in _argument_names(kind):
         value = getattr(estimator, name, None)
         if hasattr(value, "get_params") and not _valid(value):
             return False
         try:
-            accepted = _accepts(type(estimator), name, value)
+            accepted = _accepts(kind, name, value)
         except TypeError:
-            accepted = _accepts.__wrapped__(type(estimator), name, value)
+            accepted = _accepts.__wrapped__(kind, name, value)
         if not accepted:
             return False
     return True
@@ -90,8 +91,8 @@ def _describe(value: Any) -> str:
     if hasattr(value, "__qualname__"):
         return f"{getattr(value, '__module__', '')}.{value.__qualname__}"
     if hasattr(value, "get_params"):
-        arguments = [getattr(value, name, None) for name in _argument_names(type(value))]
-        return _describe(type(value)) + _describe(arguments)
+        kind: type = type(value)
+        return _describe(kind) + _describe([getattr(value, n, None) for n in _argument_names(kind)])
     return pickle.dumps(value).hex()
 
 
