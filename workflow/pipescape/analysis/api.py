@@ -109,9 +109,10 @@ def _checked(table: Any, column: str) -> pd.DataFrame:
             names = list(map(str, table.columns))
             hint = suggestion(name, names) or f" Its columns are {', '.join(names)}."
             raise UserError(f"The table has no column {name}.{hint}")
-    scores = table[column]
-    if not pd.api.types.is_numeric_dtype(scores) or np.isinf(scores.astype(float)).any():
-        raise UserError(f"The column {column} must hold finite numbers, and NaN where invalid.")
+    for name in table.columns.intersection([column, "validation", "test", "cpu_seconds"]):
+        values = table[name]
+        if not pd.api.types.is_numeric_dtype(values) or np.isinf(values.astype(float)).any():
+            raise UserError(f"The column {name} must hold finite numbers, and NaN where invalid.")
     return table
 
 

@@ -49,7 +49,9 @@ def _tolerance(landscape: Landscape) -> Estimate:
     if landscape.fixed_tolerance is not None:
         return exact(landscape.fixed_tolerance)
     fitness = landscape.sampled_fitness
-    units = np.rec.fromarrays([fitness, np.ones(len(fitness))], names="fitness,weight")
+    units = np.rec.fromarrays(
+        [fitness, np.ones(len(fitness))], dtype=[("fitness", float), ("weight", float)]
+    )
     blocks = np.arange(len(units)) % SAMPLE_BLOCKS
     return Observations(units, blocks, SAMPLES).estimate(spread, of_positive)
 

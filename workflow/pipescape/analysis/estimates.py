@@ -47,10 +47,17 @@ def estimates_table(rows: Iterable[tuple], **keys: Any) -> pd.DataFrame:
     return table(rows, **keys, value=float, low=float, high=float, basis="str", reason="str")
 
 
+def student(blocks: int) -> float:
+    return float(stdtrit(blocks - 1, 1 - TAIL))
+
+
+def fisher(correlations: ArrayLike, limit: float = 1 - SAME) -> np.ndarray:
+    return np.arctanh(np.clip(correlations, -limit, limit))
+
+
 def margin(left_out: np.ndarray) -> float:
     """The jackknife's standard error times Student's quantile."""
-    count = len(left_out)
-    return float(stdtrit(count - 1, 1 - TAIL) * np.sqrt((count - 1) * left_out.var()))
+    return student(len(left_out)) * np.sqrt((len(left_out) - 1) * left_out.var())
 
 
 def symmetric(value: float, left_out: np.ndarray, independent: float) -> tuple[float, float]:
@@ -67,7 +74,7 @@ def of_positive(value: float, left_out: np.ndarray, independent: float) -> tuple
 
 def of_correlation(value: float, left_out: np.ndarray, independent: float) -> tuple[float, float]:
     """Symmetric in Fisher's z."""
-    z = np.arctanh(np.clip([value, *left_out], SAME - 1, 1 - SAME))
+    z = fisher([value, *left_out])
     low, high = symmetric(z[0], z[1:], independent)
     return np.tanh(low), np.tanh(high)
 

@@ -63,7 +63,9 @@ class Evidence:
             rows, basis = self.rows_of(self.draws), SAMPLES
         weights = chances(self.landscape.space.root) if self.enumerated else np.ones(len(rows))
         columns = [rows, weights, self.landscape.fitness[rows]]
-        units = np.rec.fromarrays(columns, names="row,weight,fitness")
+        units = np.rec.fromarrays(
+            columns, dtype=[("row", int), ("weight", float), ("fitness", float)]
+        )
         return Observations(units, np.arange(len(rows)) % SAMPLE_BLOCKS, basis, len(rows))
 
     @cached_property

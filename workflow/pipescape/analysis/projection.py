@@ -4,7 +4,7 @@ import numpy as np
 
 from pipescape.analysis.estimates import Results
 from pipescape.analysis.evidence import Evidence
-from pipescape.grammar.distance import Distances
+from pipescape.grammar.distance import CLASSIFIER, Distances, outline
 from pipescape.grammar.symbols import Pipeline
 from pipescape.landscape.metrics import is_best
 from pipescape.landscape.tables import table
@@ -20,8 +20,23 @@ def analyse(evidence: Evidence) -> Results:
     x, y, kept = classical_scaling(np.array([layout.to(pipeline) for pipeline in pipelines]))
     rows = evidence.rows_of(pipelines)
     best = is_best(landscape.fitness)[rows]
-    cells = zip(map(str, pipelines), x, y, landscape.fitness[rows], best, strict=True)
-    types = {"pipeline": "str", "x": float, "y": float, "fitness": float, "best": bool}
+    cells = zip(
+        map(str, pipelines),
+        map(_groups, pipelines),
+        x,
+        y,
+        landscape.fitness[rows],
+        best,
+        strict=True,
+    )
+    types = {
+        "pipeline": "str",
+        "groups": "str",
+        "x": float,
+        "y": float,
+        "fitness": float,
+        "best": bool,
+    }
     return {"map": table(cells, **types).assign(kept=kept)}
 
 
@@ -33,6 +48,11 @@ def classical_scaling(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray, fl
     variances, axes = np.linalg.eigh(-centring @ distances @ centring / 2)
     y, x = (axes[:, -2:] * np.sqrt(variances[-2:].clip(0))).T
     return x, y, variances[-2:].clip(0).sum() / np.abs(variances).sum()
+
+
+def _groups(pipeline: Pipeline) -> str:
+    slots = outline(pipeline, {}).algorithms.keys() - {CLASSIFIER}
+    return " + ".join(sorted(group for group, _ in slots)) or "none"
 
 
 def _points(evidence: Evidence) -> list[Pipeline]:

@@ -4,10 +4,16 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from pipescape.analysis.across.best_known import best_known
-from pipescape.analysis.estimates import TAIL, Estimate, Observations, estimates_table, margin
+from pipescape.analysis.estimates import (
+    Estimate,
+    Observations,
+    estimates_table,
+    fisher,
+    margin,
+    student,
+)
 from pipescape.analysis.weighted import spearman
 
 LANDSCAPE = ["dataset", "space"]
@@ -51,7 +57,6 @@ def _interval(count: int, value: float, left_out: np.ndarray, _: float) -> tuple
     """In Fisher's z. With few blocks the jackknife can be narrow by luck, so the margin is at least
     that of `count` independent points; and a perfect correlation counts as one swap short of it.
     """
-    limit = 1 - 12 / (count**3 - count)
-    z = np.arctanh(np.clip([value, *left_out], -limit, limit))
-    half = max(margin(z[1:]), stdtrit(count - 1, 1 - TAIL) / np.sqrt(max(count - 3, 1)))
+    z = fisher([value, *left_out], limit=1 - 12 / (count**3 - count))
+    half = max(margin(z[1:]), student(count) / np.sqrt(max(count - 3, 1)))
     return min(np.tanh(z[0] - half), value), max(np.tanh(z[0] + half), value)

@@ -105,7 +105,7 @@ def _mass_of_equals(codes: np.ndarray, mass: np.ndarray) -> np.ndarray:
     return below(codes + 1) - below(codes)
 
 
-def _window(values: np.ndarray, fitness: np.ndarray, width: np.ndarray) -> list[np.ndarray]:
+def _window(values: np.ndarray, fitness: np.ndarray, width: np.ndarray | float) -> list[np.ndarray]:
     """Where the sorted `values` that lie less than `width` from each fitness start and stop.
 
     Bisecting on the difference itself rounds as the walks' test of neutrality does.

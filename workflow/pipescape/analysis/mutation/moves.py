@@ -29,8 +29,8 @@ def records(**columns: np.ndarray) -> np.recarray:
     return np.rec.fromarrays([columns[name] for name in FIELDS], [(name, float) for name in FIELDS])
 
 
-def average(moves: np.recarray, field: str) -> float:
-    return weighted.mean(moves[field], moves.weight, "no valid pipeline has a known neighbour")
+def average(moves: np.ndarray, field: str) -> float:
+    return weighted.mean(moves[field], moves["weight"], "no valid pipeline has a known neighbour")
 
 
 def prediction_codes(landscape: Landscape) -> np.ndarray:

@@ -16,12 +16,11 @@ from pipescape.analysis.estimates import (
     WALKS,
     Estimate,
     Observations,
-    of_correlation,
     of_share,
 )
 from pipescape.analysis.evidence import Evidence
 from pipescape.analysis.mutation.moves import MOMENTS, ROLES, centred
-from pipescape.analysis.mutation.ruggedness import as_length, lag_one
+from pipescape.analysis.mutation.ruggedness import as_length, lag_one, of_autocorrelation
 from pipescape.analysis.mutation.walked import SHORTEST_BLOCK, walk_blocks
 from pipescape.grammar.symbols import Choice, Pipeline
 from pipescape.landscape.metrics import SAME, Undefined, is_neutral
@@ -44,7 +43,7 @@ def under_other_weights(evidence: Evidence) -> Iterator[tuple[str, str, Estimate
         scales[f"{role} ÷ {FACTOR}"] = FACTOR**-alone
     for variant, scale in scales.items():
         yield variant, "neutrality", sums.estimate(partial(_neutrality, evidence, scale), of_share)
-        rho = sums.estimate(partial(_autocorrelation, scale), of_correlation)
+        rho = sums.estimate(partial(_autocorrelation, scale), of_autocorrelation)
         yield variant, "correlation_length", as_length(rho)
 
 

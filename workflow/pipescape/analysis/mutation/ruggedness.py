@@ -4,9 +4,10 @@ import numpy as np
 from scipy.special import entr
 
 from pipescape.analysis import weighted
-from pipescape.analysis.estimates import Estimate, Results, bare, of_correlation, of_share
+from pipescape.analysis.estimates import Estimate, Results, bare, fisher, margin, of_share, student
 from pipescape.analysis.evidence import Evidence
 from pipescape.analysis.mutation.moves import average
+from pipescape.analysis.mutation.walked import SHORTEST_BLOCK
 from pipescape.landscape import metrics
 from pipescape.landscape.tables import attempt
 
@@ -15,7 +16,7 @@ def analyse(evidence: Evidence) -> Results:
     results: Results = {}
     sources = {"": evidence.walked} | ({"_exact": evidence.moves} if evidence.enumerated else {})
     for suffix, moves in sources.items():
-        rho = moves.estimate(autocorrelation, of_correlation)
+        rho = moves.estimate(autocorrelation, of_autocorrelation)
         results[f"autocorrelation{suffix}"] = rho
         results[f"correlation_length{suffix}"] = as_length(rho)
     results["information_content"] = evidence.moves.estimate(information_content, of_share)
@@ -31,6 +32,15 @@ def autocorrelation(moves: np.recarray) -> float:
 def lag_one(jump: float, variance: float) -> float:
     """ρ(1) = 1 − E (fₜ₊₁ − fₜ)² / 2σ²."""
     return max(1 - jump / (2 * variance), -1)
+
+
+def of_autocorrelation(rho: float, left_out: np.ndarray, independent: float) -> tuple[float, float]:
+    """In Fisher's z. A few blocks can agree by luck, so the error is at least that of a normal
+    first-order autoregression, in which ρ has the variance (1 − ρ²) / steps.
+    """
+    z, steps = fisher([rho, *left_out]), independent * SHORTEST_BLOCK
+    half = max(margin(z[1:]), student(len(left_out)) * np.cosh(z[0]) / np.sqrt(steps))
+    return np.tanh(z[0] - half), np.tanh(z[0] + half)
 
 
 def as_length(rho: Estimate) -> Estimate:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from pipescape.landscape.metrics import SAME
 from pipescape.report import forest
 from pipescape.report.cells import percent, text
 from pipescape.report.registry import Section, finding, table
@@ -12,25 +13,24 @@ from pipescape.report.results import Results
     Section.IMPORTANCE,
     30,
     "Failures and CPU time by choice",
-    "The option that is surest to fail often, with the share of its pipelines that fail; and "
-    "the option that takes the most CPU time beyond its share of the pipelines. "
-    "tables/options.parquet has every option.",
+    "The option that fails most, if it clearly fails more often than the space as a whole, and the "
+    "slowest option that at least one pipeline in a hundred takes. On a sampled space each is the "
+    "worst of many, and looks worse than it is. tables/options.parquet has every option.",
 )
 def costly_options(results: Results, options: pd.DataFrame) -> pd.DataFrame:
     rows = []
-    options = options.assign(
-        name=options.choice + ": " + options.option.map(lambda label: forest.shortened(label, 40)),
-        excess=(options.cpu_share - options.share).fillna(0),
-    )
-    for landscape, own in options.groupby(forest.LANDSCAPE, sort=False):
-        frail, slow = own.loc[own.invalid_low.idxmax()], own.loc[own.excess.idxmax()]
-        failing = (
-            (frail["name"], percent(frail.invalid_share)) if frail.invalid_share else (None,) * 2
-        )
+    labels = options.option.map(lambda label: forest.shortened(label, 40))
+    options = options.assign(label=options.choice + ": " + labels)
+    for (dataset, space), own in options.groupby(forest.LANDSCAPE, sort=False):
+        found = forest.by_metric(results.table("estimates", dataset=str(dataset), space=str(space)))
+        overall = found.get("invalid_share_exact", found["invalid_share"]).high
+        frail = _worst(own[own.invalid_low > overall + SAME], "invalid_low")
+        slow = _worst(own[own.share >= 0.01], "cpu_seconds")
+        failures = frail.label, percent(frail.invalid_share)
         rows.append(
-            (*landscape, *failing, slow["name"], percent(slow.share), percent(slow.cpu_share))
+            (dataset, space, *failures, slow.label, slow.cpu_seconds, percent(slow.cpu_share))
         )
-    headings = ["Fails most", "Invalid", "Costs most", "Of pipelines", "Of time"]
+    headings = ["Fails most", "Invalid", "Slowest", "Seconds each", "Of all time"]
     return pd.DataFrame(rows, columns=["Dataset", "Space", *headings])
 
 
@@ -69,3 +69,8 @@ def smaller_grammar(results: Results, suggested_grammar: pd.DataFrame) -> str | 
         f"suggested.bnf keeps {percent(row.space_share)} of the space. Its best fitness{among} is "
         f"{text(row.best_kept)}, against {text(row.best_fitness)}."
     )
+
+
+def _worst(options: pd.DataFrame, column: str) -> pd.Series:
+    """All NaN if there is no option."""
+    return options.nlargest(1, column).reset_index().reindex([0]).iloc[0]

@@ -54,6 +54,7 @@ def choice_importance(results: Results, importance: pd.DataFrame) -> Figure | No
                 in_layout=False,
             )
         ax.set(yticks=[], ylim=(SHOWN - 0.6, -0.8))
+        ax.tick_params(labelbottom=True)
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     panels[0][0].set_xlim(0, max(rows[["value", "high"]].max().max() * 1.05, 0.05))
     return drawing

@@ -3,7 +3,6 @@
 import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from pipescape.report import forest, theme
 from pipescape.report.cells import counted, percent
@@ -72,8 +71,8 @@ def local_optima_network(results: Results, basins: pd.DataFrame) -> Figure:
             ax.add_collection(LineCollection(ends, color=theme.MUTED, alpha=alpha, linewidth=0.8))
         colour = theme.space_colours(results)[space]
         fill = colour if basis == "exact" else "white"
-        ax.scatter(*points.T, s=24, facecolors=fill, edgecolors=colour, zorder=3)
+        ax.scatter(own.basin_share, own.fitness, s=24, facecolors=fill, edgecolors=colour, zorder=3)
         ax.set_xlim(-0.04 * points[:, 0].max(), 1.08 * points[:, 0].max())
         ax.locator_params(axis="x", nbins=4, steps=[1, 2, 5, 10])
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     return drawing

@@ -77,8 +77,10 @@ def _unseparated(results: Results, dataset: str, space: str) -> list[str]:
     rows = rows[((rows.space == space) | (rows.other == space)) & ~rows.separated & ~rows.exact]
     others = rows.other.where(rows.space == space, rows.space)
     lists = [
-        f"from {' or '.join(others[rows.metric == metric])} in {word}"
+        f"{word} from that of {' or '.join(others[rows.metric == metric])}"
         for metric, word in WORDS.items()
         if (rows.metric == metric).any()
     ]
-    return [f"The samples and walks are too small to tell it {'; '.join(lists)}."] * bool(lists)
+    return [f"The samples and walks are too small to tell its {'; its '.join(lists)}."] * bool(
+        lists
+    )
