@@ -53,6 +53,25 @@ def test_transfer_compares_the_pipelines_that_both_datasets_have():
     assert found.reason[1:].notna().all()
 
 
+def test_transfer_covers_the_exact_value_though_one_pipeline_is_drawn_often():
+    random = np.random.default_rng(0)
+    x, noise = random.random((2, 300))
+    chances = np.r_[0.2, np.full(299, 0.8 / 299)]
+
+    def found(weight, enumerated):
+        both = {"a": x, "b": x + noise}
+        own = {
+            k: pd.DataFrame({"id": range(300), "weight": weight, "fitness": f})
+            for k, f in both.items()
+        }
+        return transfer({"a": "1", "b": "2"}, {"s": enumerated}, lambda name, _: own[name]).iloc[0]
+
+    truth = found(chances, True).value
+    rows = pd.DataFrame([found(random.multinomial(400, chances), False) for _ in range(100)])
+    assert ((rows.low < truth) & (truth < rows.high)).mean() >= 0.9
+    assert (rows.high - rows.low).median() < 6 * rows.value.std()
+
+
 def test_regret_is_to_the_optimum_or_else_to_the_best_seen():
     rows = [("a", "s", "x", 0.5, 0.25), ("a", "t", "x", 0.7, np.nan), ("a", "t", "y", 0.6, np.nan)]
     races = pd.DataFrame(rows, columns=["dataset", "space", "optimizer", "validation", "regret"])

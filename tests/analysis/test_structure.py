@@ -160,12 +160,18 @@ def test_a_flat_grammar_agrees_with_graphfla(decimals, expected):
     assert tables["estimates"].set_index("metric").value[names].tolist() == pytest.approx(expected)
 
 
-def test_without_ties_basins_accessibility_and_fdc_agree_with_graphfla_too():
-    space, table = space_of(FLAT), flat_table(9)
-    evidence = evidence_of(space, table)
-    found = optima.analyse(evidence)
+def test_without_ties_basins_and_accessibility_agree_with_graphfla_too():
+    found = optima.analyse(evidence_of(space_of(FLAT), flat_table(9)))
     sizes = [25, 15, 44, 24, 14, 17, 22, 22, 6, 6, 5, 9, 7, 3, 8, 9, 5, 3, 5, 4, 3]
     assert found["basins"].basin_size.tolist() == sizes
     assert found["accessibility"].value == 0.72265625
-    distances = Distances(space, space.geometry).to_nearest(evidence.landscape.global_optima)
-    assert fdc(table.fitness, distances) == pytest.approx(-0.03346488499991618)
+
+
+@pytest.mark.parametrize(
+    ("decimals", "expected"), [(9, -0.03346488499991618), (1, -0.1928102591874106)]
+)
+def test_fdc_agrees_with_graphfla(decimals, expected):
+    space, table = space_of(FLAT), flat_table(decimals)
+    best = evidence_of(space, table).landscape.global_optima
+    distances = Distances(space, space.geometry).to_nearest(best)
+    assert fdc(table.fitness, distances) == pytest.approx(expected)

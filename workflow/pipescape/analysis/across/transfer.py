@@ -43,7 +43,11 @@ def transfer(
 
 
 def _agreement(both: pd.DataFrame, enumerated: bool) -> Estimate:
-    columns = both.fitness_x, both.fitness_y, np.minimum(both.weight_x, both.weight_y)
-    blocks = both.id.to_numpy() % SAMPLE_BLOCKS
-    shared = Observations(np.column_stack(columns), blocks, EXACT if enumerated else SAMPLES)
+    """A pipeline's draws are independent, so they are dealt into blocks one by one."""
+    weight = np.minimum(both.weight_x, both.weight_y).to_numpy()
+    pairs = np.c_[both.fitness_x, both.fitness_y, weight if enumerated else np.ones(len(weight))]
+    if not enumerated:
+        pairs = np.random.default_rng(0).permutation(pairs.repeat(weight.astype(int), axis=0))
+    blocks = np.arange(len(pairs)) % SAMPLE_BLOCKS
+    shared = Observations(pairs, blocks, EXACT if enumerated else SAMPLES)
     return shared.estimate(lambda units: spearman(*units.T), of_correlation)
