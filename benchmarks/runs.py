@@ -64,7 +64,7 @@ def _observe(pid: int, jobs: dict[int, JobCost]) -> None:
             program, script, *_ = [*process.cmdline(), "", ""]
             if "python" in program and ".snakemake/scripts" in script:
                 job = jobs.setdefault(process.pid, JobCost(script.split(".")[-2]))
-                own, *workers = (p.cpu_times() for p in [process, *process.children(True)])
+                own, workers = process.cpu_times(), [p.cpu_times() for p in process.children(True)]
                 job.own_seconds = own.user + own.system
                 seen = sum(own[2:4]) + sum(sum(times[:4]) for times in workers)
                 job.worker_seconds = max(job.worker_seconds, seen)

@@ -27,9 +27,15 @@ MEMORY_MB = 2048
 def uniform_sample(evaluations: pd.DataFrame, size: int) -> pd.DataFrame:
     """Every k-th pipeline from a random start, so each has the same chance.
 
-    Ordering them by cost spreads the sample over cheap and dear ones, which steadies its mean.
+    They are ordered by their dearest kind of step and then by cost, which steadies the mean.
     """
-    ordered = evaluations.sort_values(["cpu_seconds", "id"])
+    steps = pd.DataFrame(
+        (row, step.partition("(")[0], seconds)
+        for row, text, costs in evaluations[["pipeline", "step_seconds"]].itertuples()
+        for step, seconds in zip(split_steps(text), costs, strict=False)
+    ).set_axis(["row", "kind", "seconds"], axis=1)
+    dearest = steps.groupby("kind").seconds.transform("mean").groupby(steps.row).max()
+    ordered = evaluations.assign(kind=dearest).sort_values(["kind", "cpu_seconds", "id"])
     size = min(size, len(ordered))
     places = (np.arange(size) + random.Random(0).random()) * len(ordered) / size
     return ordered.iloc[places.astype(int)]
@@ -53,7 +59,7 @@ def memory_seconds(
             # In the baseline's favour: the whole limit goes to the dearest step, and is shared.
             dearest = int(np.argmax(costs)) if len(costs) else len(steps)
             seconds[row] /= max(sharers[steps[: dearest + 1]], 1)
-        elif len(steps) > 1:
+        elif sharers[steps[:1]] > 1:
             rerun.append(row)
     texts = list(sample.pipeline.iloc[rerun])
     outcomes = replace(loop, sharers=sharers).limited(texts, 2 * limit, MEMORY_MB)

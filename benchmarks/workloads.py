@@ -51,16 +51,16 @@ class Workload:
 
 
 SMALL_TABLE_CELLS = 6500
-LEAST_BASELINE_SAMPLE = 30
-STEPS = 4
+LEAST_BASELINE_SAMPLE = 40
+STEPS = 3
 """Many short walks visit more of a space than one long walk, though they share less."""
 
 WORKLOADS = [
     Workload("enumerate", "medium", size=54, baseline_sample=240),
     Workload("enumerate", "small", size=150, baseline_sample=60),
-    Workload("walk", "large", size=32, baseline_sample=30),
-    Workload("walk", "auto-sklearn", size=24, baseline_sample=60),
-    Workload("sample", "large", size=750, baseline_sample=30),
+    Workload("walk", "large", size=135, baseline_sample=120),
+    Workload("walk", "auto-sklearn", size=60, baseline_sample=100),
+    Workload("sample", "large", size=4000, baseline_sample=120),
 ]
 
 

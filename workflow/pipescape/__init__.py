@@ -4,19 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pipescape.analysis.api import measure
     from pipescape.api import evaluate
     from pipescape.errors import UserError
     from pipescape.grammar.load import load_space
     from pipescape.search.api import optimize
     from pipescape.steps.build import to_sklearn
 
-__all__ = ["UserError", "evaluate", "load_space", "optimize", "to_sklearn"]
+__all__ = ["UserError", "evaluate", "load_space", "measure", "optimize", "to_sklearn"]
 
 # Imported on first use, as scikit-learn alone takes a second.
 _HOMES = {
     "UserError": "errors",
     "evaluate": "api",
     "load_space": "grammar.load",
+    "measure": "analysis.api",
     "optimize": "search.api",
     "to_sklearn": "steps.build",
 }
