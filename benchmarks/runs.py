@@ -1,6 +1,7 @@
 """Run the workflow from nothing, and count all that it costs."""
 
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -59,11 +60,12 @@ def _children_seconds() -> float:
 
 def _observe(pid: int, jobs: dict[int, JobCost]) -> None:
     """Each job's figures as last seen, so up to a quarter of a second short."""
-    with suppress(psutil.Error, IndexError):
+    with suppress(psutil.Error):
         for process in psutil.Process(pid).children(recursive=True):
-            program, script, *_ = [*process.cmdline(), "", ""]
-            if "python" in program and ".snakemake/scripts" in script:
-                job = jobs.setdefault(process.pid, JobCost(script.split(".")[-2]))
+            if script := re.match(
+                r"\S*python\S* \S*/scripts/\w+\.(\w+)\.py", " ".join(process.cmdline())
+            ):
+                job = jobs.setdefault(process.pid, JobCost(script[1]))
                 own, workers = process.cpu_times(), [p.cpu_times() for p in process.children(True)]
                 job.own_seconds = own.user + own.system
                 seen = sum(own[2:4]) + sum(sum(times[:4]) for times in workers)
