@@ -48,7 +48,9 @@ def test_the_notations_example(space_of):
 def test_every_config_key_is_documented():
     schema = Study.model_json_schema()
     keys = {key for model in [schema, *schema["$defs"].values()] for key in model["properties"]}
-    code = " ".join(re.findall(r"`[^`]+`", "".join(page.read_text() for page in DOCS.glob("*.md"))))
+    code = " ".join(
+        re.findall(r"`[^`\n]+`", "".join(page.read_text() for page in DOCS.glob("*.md")))
+    )
     assert keys - set(re.findall(r"\w+", code)) == set()
 
 

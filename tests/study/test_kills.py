@@ -63,7 +63,7 @@ def test_a_stop_at_a_random_moment(undisturbed, fresh, seed, how):
     assert_same_tables(fresh.folder, reference.folder)
 
 
-@pytest.mark.parametrize("how", ["everything", "terminate", pytest.param("ctrl-c", marks=THOROUGH)])
+@pytest.mark.parametrize("how", ["everything", "ctrl-c", pytest.param("run", marks=THOROUGH)])
 def test_a_stop_in_a_long_job_loses_seconds_of_work(fresh, how):
     kept = round(SAVE_EVERY_SECONDS / SECONDS)
     grammar = f"<S> ::= traced.Cut(at=RANDINT(1, {kept}), seconds={SECONDS})"

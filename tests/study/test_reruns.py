@@ -10,6 +10,7 @@ import pytest
 from tests.study.bench import METRICS, STUDY
 
 SUMMARIES = {"record_study", "gather_tables", "compare_landscapes", "write_report"}
+OF_A_DATASET = {"export_best", "measure_races"}
 MEASURES = {"measure_landscape", "analyse_landscape"}
 SHARDS = {"evaluate_space", "evaluate_samples", "walk_paths", "evaluate_neighbours"}
 FOLDS = STUDY["evaluation"]["folds"]
@@ -39,11 +40,14 @@ def test_nothing_runs_for_changes_that_change_nothing(bench):
     assert "Nothing to be done" in bench.run(cores=2)
 
 
-@pytest.mark.parametrize("landscape", [{"tolerance": 0.25}, {"fitness": "validation"}])
-def test_the_landscapes_settings_rerun_metrics_and_figures(bench, landscape):
+@pytest.mark.parametrize(
+    ("landscape", "also"),
+    [({"tolerance": 0.25}, set()), ({"fitness": "validation"}, {"measure_races"})],
+)
+def test_the_landscapes_settings_rerun_metrics_and_figures(bench, landscape, also):
     before = bench.table("tables/metrics")
     bench.configure(landscape=landscape)
-    assert rules(bench) == MEASURES | SUMMARIES
+    assert rules(bench) == MEASURES | SUMMARIES | also
     assert fits_of_run(bench, METRICS) == ([], [])
     assert not bench.table("tables/metrics").equals(before)
 
@@ -52,7 +56,7 @@ def test_the_landscapes_settings_rerun_metrics_and_figures(bench, landscape):
     ("module", "expected"),
     [
         ("report/__init__.py", {"write_report"}),
-        ("landscape/metrics.py", MEASURES | SUMMARIES - {"record_study"}),
+        ("landscape/metrics.py", MEASURES | {"measure_races"} | SUMMARIES - {"record_study"}),
     ],
 )
 def test_plotting_and_metric_code_rerun_what_uses_it(bench, module, expected):
@@ -85,7 +89,7 @@ def test_a_new_space_fits_only_its_own_pipelines(bench):
         "<S> ::= traced.Cut(at=<at>, column=0)\n<at> ::= 0.1 | 7"
     )
     bench.configure(spaces=[*STUDY["spaces"], {"grammar": "extra.bnf", "enumerate": True}])
-    assert {rule for rule, log in bench.plan() if "extra" not in log} <= SUMMARIES | {"export_best"}
+    assert {rule for rule, log in bench.plan() if "extra" not in log} <= SUMMARIES | OF_A_DATASET
     again, new = fits_of_run(bench)
     assert (len(again), len(new)) == (0, FOLDS)
 

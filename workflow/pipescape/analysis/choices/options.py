@@ -10,7 +10,9 @@ from pipescape.analysis.estimates import binomial
 from pipescape.analysis.evidence import Evidence
 from pipescape.landscape.tables import table
 
-NUMBERS = "share fitness best_fitness invalid_share invalid_low invalid_high cpu_seconds cpu_share"
+NUMBERS = (
+    "share fitness best_fitness invalid_share invalid_low invalid_high cpu_seconds seconds_share"
+)
 
 
 def options_table(evidence: Evidence, choices: dict[str, Column]) -> pd.DataFrame:

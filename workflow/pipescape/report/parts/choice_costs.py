@@ -28,7 +28,7 @@ def costly_options(results: Results, options: pd.DataFrame) -> pd.DataFrame:
         slow = _worst(own[own.share >= 0.01], "cpu_seconds")
         failures = frail.label, percent(frail.invalid_share)
         rows.append(
-            (dataset, space, *failures, slow.label, slow.cpu_seconds, percent(slow.cpu_share))
+            (dataset, space, *failures, slow.label, slow.cpu_seconds, percent(slow.seconds_share))
         )
     headings = ["Fails most", "Invalid", "Slowest", "Seconds each", "Of all time"]
     return pd.DataFrame(rows, columns=["Dataset", "Space", *headings])

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pipescape.landscape.metrics import SAME, is_best
-from pipescape.report.cells import counted, percent, text
+from pipescape.report.cells import counted, listed, percent, text
 from pipescape.report.registry import Section, finding, table
 from pipescape.report.results import Results
 
@@ -32,10 +32,11 @@ def race_winner(results: Results, races: pd.DataFrame) -> str:
     if means.empty:
         return "No run found a valid pipeline."
     leaders = means[is_best(means.validation.to_numpy())]
+    tests = list(map(text, leaders.test))
     sentences = (
-        f"Over {counted(races.run.nunique(), 'run')}, {' and '.join(leaders.index)} reached the "
+        f"Over {counted(races.run.nunique(), 'run')}, {listed(list(leaders.index))} reached the "
         f"highest mean validation score, {text(leaders.validation.max())} "
-        f"({' and '.join(map(text, leaders.test))} on test)."
+        f"({listed(tests if len(set(tests)) > 1 else tests[:1])} on test)."
     )
     if len(leaders) < len(means):
         lead = leaders.validation.max() - means.validation.drop(leaders.index).max()
