@@ -1,7 +1,6 @@
 """Run the workflow from nothing, and count all that it costs."""
 
 import os
-import re
 import resource
 import subprocess
 import sys
@@ -21,7 +20,8 @@ OFF = {"samples": {"count": 0}, "walks": {"count": 0}, "optimizers": {"names": [
 
 @dataclass
 class JobCost:
-    rule: str
+    name: str
+    """The rule and its wildcards, joined by slashes."""
     own_seconds: float = 0.0
     worker_seconds: float = 0.0
     peak_mb: float = 0.0
@@ -42,7 +42,7 @@ def run_workflow(folder: Path, study: dict[str, Any], cores: int, *targets: str)
     command += ["--configfile", "study.yaml", "--cores", str(cores)]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder.resolve() / "compiled")}
     cpu, wall = _children_seconds(), time.monotonic()
-    jobs: dict[int, JobCost] = {}
+    jobs: dict[str, JobCost] = {}
     with (folder / "snakemake.log").open("a") as log:
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
         while process.poll() is None:
@@ -58,16 +58,15 @@ def _children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _observe(pid: int, jobs: dict[int, JobCost]) -> None:
-    """Each job's figures as last seen, so up to a quarter of a second short."""
+def _observe(pid: int, jobs: dict[str, JobCost]) -> None:
+    """Each job, known by its open log, as last seen: up to a quarter of a second short."""
     with suppress(psutil.Error):
         for process in psutil.Process(pid).children(recursive=True):
-            if script := re.match(
-                r"\S*python\S* \S*/scripts/\w+\.(\w+)\.py", " ".join(process.cmdline())
-            ):
-                job = jobs.setdefault(process.pid, JobCost(script[1]))
-                own, workers = process.cpu_times(), [p.cpu_times() for p in process.children(True)]
-                job.own_seconds = own.user + own.system
-                seen = sum(own[2:4]) + sum(sum(times[:4]) for times in workers)
-                job.worker_seconds = max(job.worker_seconds, seen)
-                job.peak_mb = max(job.peak_mb, process.memory_info().rss / 2**20)
+            for file in process.open_files():
+                if name := file.path.partition("/results/logs/")[2].removesuffix(".log"):
+                    job = jobs.setdefault(name, JobCost(name))
+                    own = process.cpu_times()
+                    workers = sum(sum(p.cpu_times()[:4]) for p in process.children(True))
+                    job.own_seconds = own.user + own.system
+                    job.worker_seconds = max(job.worker_seconds, sum(own[2:4]) + workers)
+                    job.peak_mb = max(job.peak_mb, process.memory_info().rss / 2**20)

@@ -88,7 +88,7 @@ def measure(
     ratios = min(baselines.values(), key=np.mean) * len(evaluations) / cost.cpu_seconds
     compared = compare(sample, plain).assign(memory_seconds=memory)
     compared.to_parquet(folder / "compared.parquet")
-    shards = [job.own_seconds + job.worker_seconds for job in cost.jobs if "evaluate" in job.rule]
+    shards = [job.own_seconds + job.worker_seconds for job in cost.jobs if "evaluate" in job.name]
     row = {
         "workload": workload.name,
         "dataset": entry["name"],
