@@ -1,6 +1,7 @@
 """After each kind of change: which jobs run again, and which models are fitted again."""
 
 import os
+import shutil
 import time
 from importlib import metadata
 
@@ -26,10 +27,6 @@ def fits_of_run(bench, target="evaluate", **settings):
     bench.run(target, **settings)
     fitted = bench.fits()[len(before) :]
     return [fit for fit in fitted if fit in before], [fit for fit in fitted if fit not in before]
-
-
-def evaluated(bench):
-    return sum(len(bench.table(f"landscapes/own/{s}/evaluations")) for s in ("whole", "wide"))
 
 
 def test_nothing_runs_for_changes_that_change_nothing(bench):
@@ -138,6 +135,12 @@ def test_a_higher_limit_refits_only_what_hit_the_old_one(fresh):
     again, new = fits_of_run(fresh)
     assert [fit.split()[2] for fit in again + new] == ["0.6"] * 2 * FOLDS
     assert set(fresh.table("landscapes/own/whole/evaluations").status) == {"ok"}
+
+
+def test_lost_records_rerun_every_job_and_refit_nothing(bench):
+    shutil.rmtree(bench.folder / ".snakemake")
+    assert rules(bench) >= SHARDS | MEASURES | SUMMARIES
+    assert fits_of_run(bench, "results/landscapes/own/whole/evaluations.parquet") == ([], [])
 
 
 def another_sklearn(bench):

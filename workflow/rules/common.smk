@@ -13,7 +13,7 @@ from pipescape.engine.versions import fitness_versions
 from pipescape.engine.versions import source_digest as code
 from pipescape.race.plan import job_count
 from pipescape.study.job import user_errors
-from pipescape.study.resuming import enter_folder
+from pipescape.study.resuming import enter_folder, records_mark
 from pipescape.study.startup import begin, lend_library, open_study, prefer_in_jobs
 
 prefer_in_jobs(LIBRARY)

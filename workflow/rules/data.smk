@@ -1,5 +1,7 @@
 # Local, since compute nodes often have no network.
 rule fetch_dataset:
+    input:
+        records=records_mark(),
     output:
         table=TASK["dataset"],
         groups="results/datasets/{dataset}/groups.parquet",

@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from pipescape.engine.results import Fit, Result
 
+REMEMBERED_FITS = 200_000
+"""The most fits that a worker keeps, and so the most that are worth sending it."""
+
 
 class Job(NamedTuple):
     """Pipelines that differ only in their last step. A `suspect` job has killed a worker before."""

@@ -11,7 +11,7 @@ from multiprocessing.reduction import send_handle
 import psutil
 
 from pipescape.engine.fitting.task import Task
-from pipescape.engine.messages import Death, Job, Report
+from pipescape.engine.messages import REMEMBERED_FITS, Death, Job, Report
 from pipescape.engine.results import Fit
 from pipescape.engine.settings import Limits
 from pipescape.errors import UserError
@@ -68,7 +68,7 @@ class Supervisor:
             self._start_worker()
         self._stalled = 0
         with suppress(OSError):  # A dead worker shows in `receive`.
-            self.channel.send((job, fits[self._fits_sent :]))
+            self.channel.send((job, fits[max(self._fits_sent, len(fits) - REMEMBERED_FITS) :]))
         self._fits_sent = len(fits)
 
     def receive(self) -> Report | Death:

@@ -40,6 +40,8 @@ class Estimate:
     pipelines: int
     cpu_seconds: float
     disk_bytes: float
+    lone_seconds: float
+    """What one pipeline costs if it shares nothing."""
 
 
 class Workload:
@@ -99,7 +101,8 @@ def estimate(work: Workload, engine: Engine, seconds: float) -> Estimate:
     fitting = work.scale * sum(work.sizes[name] * np.mean(each) for name, each in costs.items())
     handling = pipelines * (time.process_time() - own) / max(len(seen), 1)
     disk = pipelines * COPIES * _row_bytes(seen) + work.draws * DRAW_BYTES
-    return Estimate(pipelines, fitting + handling, disk)
+    lone = sum(result.cpu_seconds for result in seen.values()) / max(len(seen), 1)
+    return Estimate(pipelines, fitting + handling, disk, lone)
 
 
 def _cost_of_one(

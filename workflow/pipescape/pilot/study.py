@@ -1,14 +1,21 @@
-"""The cost of a study's landscapes: their evaluations, and the jobs that carry them."""
+"""The cost of a study's landscapes: their evaluations and races, and the jobs that carry them."""
 
+import math
 import os
+import random
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 
 from pipescape.config import SpaceSpec, Study
 from pipescape.engine.engine import Engine
+from pipescape.grammar.space import Space
 from pipescape.pilot.cost import Estimate, Workload, estimate
 from pipescape.pilot.inputs import Inputs
+from pipescape.search.api import optimize
+from pipescape.search.registry import find_optimizer
 
+PILOT_TRIALS = 50
 OTHER_JOBS = 4
 """A landscape's lighter jobs together cost about as much as starting this many shards."""
 
@@ -18,7 +25,21 @@ def estimates(study: Study, inputs: Inputs, seconds: float) -> Iterator[tuple[st
         with Engine(inputs.task, study.evaluation) as engine:
             cost = estimate(Workload(study, entry, space), engine, seconds)
         starting = (_shards(study, entry) + OTHER_JOBS) * _start_up_seconds(study, inputs)
-        yield entry.name, replace(cost, cpu_seconds=cost.cpu_seconds + starting)
+        racing = _race_seconds(study, space, cost.lone_seconds * (not entry.enumerate))
+        yield entry.name, replace(cost, cpu_seconds=cost.cpu_seconds + starting + racing)
+
+
+def _race_seconds(study: Study, space: Space, fit_seconds: float) -> float:
+    """An optimizer's own cost is timed on random scores; a trial is taken to share nothing."""
+    budget, total, scores = study.optimizers, 0.0, random.Random(0)
+    trials = min(budget.most_trials or PILOT_TRIALS, PILOT_TRIALS)
+    for entry in budget.names:
+        find_optimizer(entry.optimizer)  # Its import is no part of a trial.
+        started = time.process_time()
+        optimize(space, lambda _: scores.random(), entry.optimizer, trials, **entry.settings)
+        each = (time.process_time() - started) / trials + fit_seconds
+        total += min(each * (budget.most_trials or math.inf), budget.seconds or math.inf)
+    return budget.runs * total
 
 
 def _shards(study: Study, entry: SpaceSpec) -> int:

@@ -1,4 +1,4 @@
-"""Clear away what a killed run left behind: Snakemake's locks, and jobs in SLURM's queue."""
+"""Go on from an earlier run: clear its locks and SLURM jobs, and notice lost records."""
 
 import fcntl
 import os
@@ -30,6 +30,19 @@ def enter_folder() -> bool:
                 lock.unlink()
         fcntl.flock(presence, fcntl.LOCK_SH)
     return alone
+
+
+def records_mark() -> Path:
+    """A file as old as Snakemake's records, for the first rule to take as an input.
+
+    Without its records Snakemake cannot see changed parameters, and would keep stale results. They
+    are older than this file, so they are made again, from the cache where that still holds.
+    """
+    mark = STATE / "records-since"
+    if not mark.exists():
+        STATE.mkdir(exist_ok=True)
+        mark.touch()
+    return mark
 
 
 def cancel_abandoned_jobs() -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from pipescape.engine.cache.parts import Parts, read_part, series_of
+from pipescape.engine.messages import REMEMBERED_FITS
 from pipescape.engine.results import Fit
 
 SCHEMA = pa.schema(
@@ -17,7 +18,6 @@ SCHEMA = pa.schema(
         "seconds": pa.float64(),
     }
 )
-MOST_READ = 200_000
 
 
 class Fits:
@@ -34,7 +34,7 @@ class Fits:
             if part in self._seen or series in self._parts.own_series:
                 continue
             self._seen.add(part)
-            if len(fits) < MOST_READ and (table := read_part(part, SCHEMA.names)) is not None:
+            if len(fits) < REMEMBERED_FITS and (table := read_part(part, SCHEMA.names)) is not None:
                 keys, *columns = table.slice(self._rows_read[series]).to_pydict().values()
                 fits += zip(keys, map(Fit, *columns), strict=True)
                 self._rows_read[series] += len(keys)

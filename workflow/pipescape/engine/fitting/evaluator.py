@@ -15,9 +15,9 @@ from pipescape.engine.fitting.step import Step, prepare
 from pipescape.engine.fitting.store import STORE
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.guard import Guard
+from pipescape.engine.messages import REMEMBERED_FITS
 from pipescape.engine.results import Fit, Result, timed_out
 
-REMEMBERED_FITS = 200_000
 WORTH_SHARING_SECONDS = 0.003
 
 
