@@ -223,3 +223,10 @@ def test_real_arff_agrees_with_scipy(load, data_folder, name):
     np.testing.assert_array_equal(table[numeric.columns], numeric)
     assert table.shape[1] - 1 == pd.get_dummies(reference.iloc[:, :-1]).shape[1]
     assert table.iloc[:, -1].tolist() == [label.decode() for label in reference.iloc[:, -1]]
+
+
+def test_a_file_that_commas_or_semicolons_may_part(load):
+    text = "a,b;y\n" + "1,5;x\n3,5;y\n" * 20
+    with pytest.raises(UserError, match="delimiter"):
+        load(text)
+    assert list(load(text, delimiter=";").table["a,b"][:2]) == [1.5, 3.5]

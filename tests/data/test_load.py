@@ -58,6 +58,18 @@ def test_keys_that_settle_the_target(load):
     assert list(load(table([0.5, 1.5]), categories="y").summary["classes"]) == ["0.5", "1.5"]
 
 
+def test_spellings_of_one_category(load):
+    composed, decomposed = "caf\u00e9", "cafe\u0301"
+    clean = load(table([composed, "tea"], drink=[composed, "tea"])).table
+    mixed = [composed, "tea", decomposed, "tea"]
+    assert load(table(mixed, drink=mixed)).table.equals(clean)
+    cased = table(drink=["tea", "tea", "Tea", "milk"])
+    with pytest.raises(UserError, match=r"'drink' holds 'Tea' in row 4.*letter_case"):
+        load(cased)
+    assert load(cased, letter_case="merge").summary["features"] == 3
+    assert load(cased, letter_case="keep").summary["features"] == 4
+
+
 def test_the_target_moves_last_and_is_found_in_any_case(load):
     text = table(Kind=["u", "v"])
     assert list(load(text, target="KIND", drop="Y").table) == ["x", "Kind"]

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from pipescape.data.categories import case_variants
+from pipescape.data.categories import CURE, unified
 from pipescape.data.limits import check_size
 from pipescape.data.numerals import NumberReader, is_number
 from pipescape.data.raw import RawTable, as_text, column_names, first_cell, is_text, setting, some
@@ -53,9 +53,10 @@ class FeatureReader:
     categories: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)
     missing: tuple[str, ...] = ()
-    merge_case: bool = False
+    letter_case: str | None = None
     one_hot: bool = True
     notes: list[str] = field(default_factory=list)
+    cure_for_case = CURE
 
     def read(self, name: str) -> Column:
         cells = self.table.columns[name].rename(name)
@@ -130,14 +131,8 @@ class FeatureReader:
                 f"({some(cells.dropna().iloc[:2])}, ...), as an id, a date or free text does. "
                 f"{self.cure_for_id(name, 'categories')} as {count:,} one-hot features."
             )
-        if variants := case_variants(cells):
-            if self.merge_case:
-                cells = cells.replace(variants)
-            else:
-                self.notes.append(
-                    f"In column {name!r}, {some(next(iter(variants.items())))} are two categories; "
-                    "`letter_case: merge` makes them one."
-                )
+        declared = name in self.categories | self.table.nominal
+        cells = unified(cells, self.letter_case, declared, self.cure_for_case)
         return Column(name, "category", cells, _in_order(cells.dropna().drop_duplicates()))
 
     def _empty(self, cells: pd.Series) -> Column:

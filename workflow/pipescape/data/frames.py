@@ -18,6 +18,8 @@ from pipescape.errors import UserError
 class _FrameReader(FeatureReader):
     """Advises a caller who has a data frame, and no config."""
 
+    cure_for_case = "Spell them alike, or give the column the dtype `category`"
+
     def cure_for_stray(self, words: pd.Series) -> str:
         return "give the column the dtype `category`"
 

@@ -60,7 +60,7 @@ def _understand(raw: RawTable, spec: DatasetSpec, source: str) -> Dataset:
         categories={raw.find(name, "categories") for name in spec.categories},
         numbers={raw.find(name, "numbers") for name in spec.numbers},
         missing=spec.missing,
-        merge_case=spec.letter_case == "merge",
+        letter_case=spec.letter_case,
         one_hot=spec.categorical == "one-hot",
     )
     declared = target in raw.nominal | reader.categories

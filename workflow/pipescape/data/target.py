@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pipescape.data.categories import case_variants
+from pipescape.data.categories import CURE, unified
 from pipescape.data.features import MISSING
 from pipescape.data.numerals import is_number
 from pipescape.data.raw import as_text, first_cell, setting, some
@@ -29,15 +29,7 @@ def read_labels(cells: pd.Series, spec: DatasetSpec, *, declared: bool) -> pd.Se
         absent |= marked if is_number(labels[~marked]).all() else labels == "?"
     check_complete(labels[absent])
 
-    if variants := case_variants(labels):
-        if spec.letter_case == "merge":
-            labels = labels.replace(variants)
-        elif spec.letter_case is None and not declared:
-            odd = labels[labels.isin(list(variants))]
-            raise UserError(
-                f"the target {first_cell(odd)}, and {variants[odd.iloc[0]]!r} elsewhere. Write "
-                "`letter_case: merge` if they are one class, or `letter_case: keep` if two."
-            )
+    labels = unified(labels, spec.letter_case, declared, CURE)
     if labels.str.fullmatch(_PLAIN_INTEGER).all():
         labels = labels.str.replace("[.,].*", "", regex=True).astype("int64")
     cure = (
