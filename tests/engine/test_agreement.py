@@ -84,8 +84,10 @@ def test_sparse_input():
     assert_agrees([*SOME, "MultinomialNB()"], sparse.csr_matrix(WINE[0]), WINE[1])
 
 
-def test_another_librarys_estimator():
-    text = "StandardScaler() -> lightgbm.LGBMClassifier(n_estimators=5, verbose=-1)"
+def test_another_librarys_estimator_and_its_chatter(capfd):
+    text = "StandardScaler() -> lightgbm.LGBMClassifier(n_estimators=5)"
+    evaluate(text, *WINE)
+    assert capfd.readouterr().out == ""
     assert_agrees([text], *WINE)
 
 

@@ -132,6 +132,7 @@ def test_a_mistake_is_located_and_explained(space_of, text, line, words):
     [
         ("<S> ::= PCA()\n  GausianNB()", 2, "Did you mean GaussianNB?"),
         ("<S> ::= SVC(<a>)\n<a> ::= C=1 |\n kernal=rbf", 3, "Did you mean kernel?"),
+        ("<S> ::= lightgbm.LGBMClassifier(max_bin=9,\nnum_leafs=4)", 2, "Did you mean num_leaves?"),
         ("<S> ::= SVC(C=1, <a>)\n<a> ::= C=2", 2, "twice"),
         ("<S> ::= SVC(<a>)\n<a> ::= 1 | 2", 2, "unnamed"),
         ("<S> ::= <a> SVC()\n<a> ::= none | PCA()", 2, "not a call"),

@@ -58,6 +58,7 @@ class Supervisor:
                 [sys.executable, "-c", BOOTSTRAP, str(theirs.fileno()), *map(str, sys.path)],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,  # Some estimators print pages for every fit.
                 env={**os.environ, **ONE_THREAD, **ALLOCATOR, "PYTHONHASHSEED": "0"},
             )
         self._briefed = False

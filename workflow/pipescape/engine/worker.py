@@ -7,7 +7,6 @@ when that one dies, so a kill costs milliseconds. It ends the worker when the su
 import gc
 import os
 import signal
-import sys
 import traceback
 import warnings
 from collections import defaultdict
@@ -68,7 +67,6 @@ def _fork_worker(control: Connection, evaluator: Evaluator) -> Death:
         except Exception:
             traceback.print_exc()
         finally:
-            sys.stdout.flush()
             os._exit(1)
     os.close(channel)
     os.close(living)

@@ -1,6 +1,7 @@
 """Fit a pipeline on all training rows and save it, in a process of its own under the limits."""
 
 import multiprocessing
+import os
 import pickle
 import random
 import signal
@@ -48,6 +49,7 @@ def save_model(text: str, task: Task, limits: Limits, path: Path) -> str | None:
 
 def _fit(text: str, task: Task, limits: Limits, path: Path, answer: Connection) -> None:
     rows = np.setdiff1d(np.arange(len(task.y)), task.test)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     try:
         model = to_sklearn(text, task.seed)
         held = psutil.Process().memory_info().rss // MB

@@ -14,6 +14,9 @@ from pipescape.steps.changes import construct, restored_arguments
 from pipescape.steps.names import find_class, find_value, parameters, takes_any_keyword
 from pipescape.steps.text import name_of, parse_step, split_steps
 
+SURELY_MISSPELT = 0.83
+"""For classes that accept any keyword: `num_leafs` is this near to `num_leaves`."""
+
 
 def to_sklearn(pipeline: object, seed: int = 0) -> Pipeline:
     """A pipeline, or its text, as an unfitted scikit-learn pipeline.
@@ -49,8 +52,13 @@ def check_call(name: str, keywords: Sequence[str]) -> tuple[str | None, str] | N
     for position, keyword in enumerate(keywords):
         if keyword in keywords[:position]:
             return keyword, f"{name} is given {keyword} twice. Remove one."
-        if keyword not in known and not takes_any_keyword(cls):
+        if keyword in known:
+            continue
+        if takes_any_keyword(cls):
+            hint = suggestion(keyword, known, SURELY_MISSPELT)
+        else:
             hint = suggestion(keyword, known) or f" It takes {', '.join(known) or 'none'}."
+        if hint:
             return keyword, f"{name} has no argument {keyword}.{hint}"
     return None
 
