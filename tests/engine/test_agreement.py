@@ -85,7 +85,7 @@ def test_sparse_input():
 
 
 def test_another_librarys_estimator_and_its_chatter(capfd):
-    text = "StandardScaler() -> lightgbm.LGBMClassifier(n_estimators=5)"
+    text = "StandardScaler() -> lightgbm.LGBMClassifier(n_estimators=5, n_jobs=1)"
     evaluate(text, *WINE)
     assert capfd.readouterr().out == ""
     assert_agrees([text], *WINE)

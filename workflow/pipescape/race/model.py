@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.guard import MB, Guard
 from pipescape.engine.settings import Limits
+from pipescape.engine.supervisor import ONE_THREAD
 from pipescape.steps.build import to_sklearn
 
 ALLOWANCE = 2
@@ -49,6 +50,7 @@ def save_model(text: str, task: Task, limits: Limits, path: Path) -> str | None:
 
 def _fit(text: str, task: Task, limits: Limits, path: Path, answer: Connection) -> None:
     rows = np.setdiff1d(np.arange(len(task.y)), task.test)
+    os.environ.update(ONE_THREAD)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     try:
         model = to_sklearn(text, task.seed)
