@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from pipescape import load_space
 from pipescape.analysis.across.difficulty import metric_against_regret, regrets, relation
 from pipescape.analysis.across.separation import separation
 from pipescape.analysis.across.splits import split_variation
-from pipescape.analysis.across.transfer import transfer
+from pipescape.analysis.across.transfer import transfer, without_imputers
+from pipescape.engine.results import pipeline_id
 
 ESTIMATES = pd.DataFrame(
     [
@@ -51,6 +53,19 @@ def test_transfer_compares_the_pipelines_that_both_datasets_have():
     assert found.low[0] < found.value[0] < found.high[0]
     assert found.shared.tolist() == [50, 0, 0] and found.same_data.tolist() == [False, True, False]
     assert found.reason[1:].notna().all()
+
+
+def test_transfer_sets_imputers_aside():
+    space = load_space("medium", 4, missing_values=True)
+    strategies = "mean", "median", "most_frequent"
+    rest = ["SelectKBest(k=1) -> A()", "SelectKBest(k=1) -> A()", "A()"]
+    texts = [f"SimpleImputer(strategy='{s}') -> {r}" for s, r in zip(strategies, rest, strict=True)]
+    table = pd.DataFrame({"id": [1, 2, 3], "weight": [1.0, 3, 2], "fitness": [0.2, 0.6, 0.9]})
+    found = without_imputers(table, space, lambda rows: [texts[row] for row in rows]).set_index(
+        "id"
+    )
+    assert found.loc[pipeline_id(rest[0])].tolist() == pytest.approx([4, 0.5])
+    assert found.loc[pipeline_id("A()")].tolist() == [2, 0.9]
 
 
 def test_transfer_covers_the_exact_value_though_one_pipeline_is_drawn_often():

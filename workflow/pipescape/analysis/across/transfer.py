@@ -16,6 +16,14 @@ from pipescape.analysis.estimates import (
 )
 from pipescape.analysis.evidence import SAMPLE_BLOCKS, Evidence
 from pipescape.analysis.weighted import spearman
+from pipescape.engine.results import pipeline_id
+from pipescape.grammar.imputation import RESERVED
+from pipescape.grammar.space import Space
+from pipescape.grammar.symbols import symbols_below
+from pipescape.landscape.overview import TextsOf
+from pipescape.steps.text import ARROW, split_steps
+
+TEXTS_AT_ONCE = 500_000
 
 
 def scores(evidence: Evidence) -> pd.DataFrame:
@@ -23,7 +31,25 @@ def scores(evidence: Evidence) -> pd.DataFrame:
     landscape, units = evidence.landscape, evidence.valid.units
     weight = np.bincount(units.row, units.weight, len(landscape.fitness)).astype(float)
     columns = {"id": landscape.evaluations.id, "weight": weight, "fitness": landscape.fitness}
-    return pd.DataFrame(columns)[weight > 0]
+    return without_imputers(pd.DataFrame(columns)[weight > 0], landscape.space, evidence.texts_of)
+
+
+def without_imputers(table: pd.DataFrame, space: Space, texts_of: TextsOf) -> pd.DataFrame:
+    """Pipelines as they are on complete data, each with the mean fitness over its imputers.
+
+    Otherwise a dataset with missing values would share no pipeline with one that has none.
+    """
+    rules = [s for s in symbols_below(space.root) if s.name == RESERVED and s.size <= TEXTS_AT_ONCE]
+    imputers = {step for rule in rules for each in rule for step in split_steps(str(each))}
+    if not imputers or table.empty:
+        return table
+    ids = [
+        pipeline_id(ARROW.join(step for step in split_steps(text) if step not in imputers))
+        for start in range(0, len(table), TEXTS_AT_ONCE)
+        for text in texts_of(table.index[start : start + TEXTS_AT_ONCE].to_numpy())
+    ]
+    sums = table.assign(id=ids, fitness=table.fitness * table.weight).groupby("id").sum()
+    return sums.assign(fitness=sums.fitness / sums.weight).reset_index()
 
 
 def transfer(

@@ -39,5 +39,6 @@ def path_effects(results: Results, pooled_path_effects: pd.DataFrame) -> Figure 
         ax.set_yticks(range(len(shown)), map(theme.wrapped, names), color=theme.INK, fontsize=7)
         ax.invert_yaxis()
         ax.grid(False, axis="y")
-        ax.locator_params(axis="x", nbins=3)
+        reach = float(f"{shown.coefficient.abs().max():.1g}")
+        ax.set_xticks([-reach, reach], [f"−{reach:g}", f"+{reach:g}"])
     return drawing
