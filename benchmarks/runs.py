@@ -34,13 +34,16 @@ class Cost:
     jobs: list[JobCost] = field(repr=False)
 
 
-def run_workflow(folder: Path, study: dict[str, Any], cores: int, *targets: str) -> Cost:
-    """Compiled kernels are kept in `folder` too, so a new folder pays for compiling them."""
+def run_workflow(
+    folder: Path, study: dict[str, Any], cores: int, *targets: str, compiling: bool = True
+) -> Cost:
+    """If `compiling`, kernels are kept in `folder` too, so a new folder pays for compiling them."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "study.yaml").write_text(yaml.safe_dump(OFF | study))
     command = [sys.executable, "-m", "snakemake", *targets, "--snakefile", str(ROOT / "Snakefile")]
     command += ["--configfile", "study.yaml", "--cores", str(cores)]
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder.resolve() / "compiled")}
+    kernels = {"NUMBA_CACHE_DIR": str(folder.resolve() / "compiled")} if compiling else {}
+    environment = os.environ | kernels
     cpu, wall = _children_seconds(), time.monotonic()
     jobs: dict[str, JobCost] = {}
     with (folder / "snakemake.log").open("a") as log:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.datasets import dataset_entry
+from benchmarks.datasets import dataset_entry, load_arrays
 from benchmarks.runs import Cost, run_workflow
+from pipescape import evaluate, load_space
 
 # Texts as long as medium's, and as many for each prefix, of which all but two are equivalent.
 NEARLY_FREE = """
@@ -45,8 +46,11 @@ def overhead(folder: Path, pipelines: int) -> None:
 def medium(folder: Path, dataset: str) -> None:
     spaces = [{"grammar": "medium", "enumerate": True}]
     study = {"datasets": [dataset_entry(dataset)], "spaces": spaces}
+    # An installation compiles its kernels once, so that is done first.
+    evaluate(load_space("medium", 4).sample(100), *load_arrays("iris"), progress=False)
     for cores in (1, 2):
-        show(f"medium, {cores} cores", run_workflow(folder / str(cores), study, cores, "evaluate"))
+        cost = run_workflow(folder / str(cores), study, cores, "evaluate", compiling=False)
+        show(f"medium, {cores} cores", cost)
     show("The thesis' draws on it", run_workflow(folder / "2", study | THESIS_DRAWS, 1))
 
 

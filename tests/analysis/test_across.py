@@ -61,11 +61,11 @@ def test_transfer_sets_imputers_aside():
     rest = ["SelectKBest(k=1) -> A()", "SelectKBest(k=1) -> A()", "A()"]
     texts = [f"SimpleImputer(strategy='{s}') -> {r}" for s, r in zip(strategies, rest, strict=True)]
     table = pd.DataFrame({"id": [1, 2, 3], "weight": [1.0, 3, 2], "fitness": [0.2, 0.6, 0.9]})
-    found = without_imputers(table, space, lambda rows: [texts[row] for row in rows]).set_index(
-        "id"
-    )
-    assert found.loc[pipeline_id(rest[0])].tolist() == pytest.approx([4, 0.5])
-    assert found.loc[pipeline_id("A()")].tolist() == [2, 0.9]
+    found = without_imputers(table, space, lambda rows: [texts[row] for row in rows])
+    found = found.sort_values("weight")
+    assert found.id.tolist() == [pipeline_id("A()"), pipeline_id(rest[0])]
+    assert found.weight.tolist() == [2, 4]
+    assert found.fitness.tolist() == pytest.approx([0.9, 0.5])
 
 
 def test_transfer_covers_the_exact_value_though_one_pipeline_is_drawn_often():

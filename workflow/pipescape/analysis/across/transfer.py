@@ -48,8 +48,12 @@ def without_imputers(table: pd.DataFrame, space: Space, texts_of: TextsOf) -> pd
         for start in range(0, len(table), TEXTS_AT_ONCE)
         for text in texts_of(table.index[start : start + TEXTS_AT_ONCE].to_numpy())
     ]
-    sums = table.assign(id=ids, fitness=table.fitness * table.weight).groupby("id").sum()
-    return sums.assign(fitness=sums.fitness / sums.weight).reset_index()
+    sums = (
+        table.assign(id=ids, fitness=table.fitness * table.weight)
+        .groupby("id", as_index=False)
+        .sum()
+    )
+    return sums.assign(fitness=sums.fitness / sums.weight)
 
 
 def transfer(
