@@ -31,6 +31,8 @@ LONE_PIPELINES = 2
 COPIES = 3
 """A row is stored in the cache, in its shard and in the merged table."""
 DRAW_BYTES = 16
+RANK_BYTES = 3 * DRAW_BYTES
+"""An enumeration lists its ids again in the ranks, in their shards and in the scores."""
 
 Prefix = tuple[str, ...]
 
@@ -52,6 +54,7 @@ class Workload:
         self.draws = samples.count * samples.size + walks.count * walks.length * (
             walks.neighbours + 1
         )
+        self.id_bytes = self.draws * DRAW_BYTES + space.size * RANK_BYTES * entry.enumerate
         self.finite = space.size <= MAX_ENUMERATED
         whole = entry.enumerate or (self.finite and self.draws > max(space.size, MOST_DRAWS))
         self.scale = 1.0 if whole else max(self.draws / MOST_DRAWS, 1)
@@ -100,7 +103,7 @@ def estimate(work: Workload, engine: Engine, seconds: float) -> Estimate:
     pipelines = round(sum(work.sizes.values()) * work.scale)
     fitting = work.scale * sum(work.sizes[name] * np.mean(each) for name, each in costs.items())
     handling = pipelines * (time.process_time() - own) / max(len(seen), 1)
-    disk = pipelines * COPIES * _row_bytes(seen) + work.draws * DRAW_BYTES
+    disk = pipelines * COPIES * _row_bytes(seen) + work.id_bytes
     lone = sum(result.cpu_seconds for result in seen.values()) / max(len(seen), 1)
     return Estimate(pipelines, fitting + handling, disk, lone)
 
