@@ -67,10 +67,13 @@ def test_an_edit_to_a_users_module_refits_only_what_names_it(tmp_path, monkeypat
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "own.py").write_text("from own_base import Model")
     base = "from sklearn.tree import DecisionTreeClassifier\nclass Model(DecisionTreeClassifier):\n"
-    texts = ["own.Model()", "GaussianNB()"]
+    texts = [
+        f"SelectFromModel(estimator=own.Model()) -> {PROBE}(cut=13, does=own.Model)",
+        "GaussianNB()",
+    ]
     (tmp_path / "own_base.py").write_text(base + "    pass")
     _, before = run(tmp_path, texts)
-    (tmp_path / "own_base.py").write_text(base + "    predict = lambda _, X: (X[:, 0] > 13) * 1")
+    (tmp_path / "own_base.py").write_text(base + "    feature_importances_ = [9] + [0] * 12")
     fitted, after = run(tmp_path, texts)
     assert fitted == 1
     assert after[0] != before[0]

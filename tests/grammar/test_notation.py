@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -63,7 +64,7 @@ def test_the_hml_opt_notation(space_of):
     ],
 )
 def test_arguments_are_spelt_as_python(space_of, arguments, expected):
-    space = space_of(f"<Start> ::= First() -> Step({arguments})", n_features=5)
+    space = space_of(f"<Start> ::= First() -> Step({arguments})", n_features=np.int64(5))
     assert texts(space) == [f"First() -> Step({expected})"]
     assert str(space.parse(f"First() -> Step({expected})")) == texts(space)[0]
 

@@ -114,7 +114,5 @@ class Engine:
 
 def _key(text: str, steps: tuple[str, ...]) -> int:
     """The id, changed by the versions of any other code that the pipeline names."""
-    key = pipeline_id(text)
-    for code in set(map(foreign_code, steps)):
-        key ^= code
-    return key
+    codes = list(map(foreign_code, steps))
+    return pipeline_id(f"{text} {codes}" if any(codes) else text)

@@ -1,10 +1,12 @@
 """What evaluating a pipeline gives, as a record and as a table."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import xxhash
+
+from pipescape.errors import UserError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -39,6 +41,14 @@ class Result(NamedTuple):
 
 def timed_out(limit: float) -> Result:
     return Result("timeout", "passed the time limit", cpu_seconds=limit)
+
+
+def refuse_unbuildable(results: Iterable[Result]) -> None:
+    """A fault of the grammar or the environment must not pass for an invalid pipeline."""
+    for error in {result.error or "" for result in results}:
+        kind, _, message = error.partition(": ")
+        if kind == UserError.__name__:
+            raise UserError(f"A step cannot be built: {message}")
 
 
 def pipeline_id(text: str) -> int:

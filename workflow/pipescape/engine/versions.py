@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib import metadata
-from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 
 import xxhash
@@ -19,7 +19,7 @@ from pipescape.steps.text import dotted_names
 NUMERICAL_LIBRARIES = ("scikit-learn", "numpy", "scipy", "numba")
 FITNESS_CODE = ("steps", "engine/fitting", "engine/shortcuts")
 MAYBE_DOTTED = re.compile(r"\.\s*[^\W\d]")
-COVERED = {"sklearn", "numpy", "scipy", "pipescape", *sys.stdlib_module_names}
+COVERED = {"__main__", "sklearn", "numpy", "scipy", "pipescape", *sys.stdlib_module_names}
 
 
 def source_digest(*paths: str) -> str:
@@ -56,7 +56,7 @@ def package_digest(package: str) -> int:
     digest = xxhash.xxh3_64()
     pending = [package]
     for name in pending:
-        spec = PathFinder.find_spec(name)
+        spec = find_spec(name)
         folders = list(spec.submodule_search_locations or ()) if spec else []
         files = [Path(spec.origin)] if spec and spec.origin and not folders else []
         places = [*map(Path, folders), *files]

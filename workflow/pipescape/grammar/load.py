@@ -33,6 +33,7 @@ def load_space(
     362556
     """
     path = grammar_path(grammar)
+    n_features = None if n_features is None else int(n_features)
     settings = Geometry.checked(geometry)
     root = Compiler(read_grammar(path), n_features, missing_values, settings, gridded).root()
     return Space(path.stem, root, settings)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pipescape.engine.fitting.task import Task
-from pipescape.engine.results import Result
+from pipescape.engine.results import Result, refuse_unbuildable
 
 ROWS = 500
 CAUSES_SHOWN = 5
@@ -23,6 +23,7 @@ def cut_down(task: Task) -> Task:
 
 
 def describe_failures(results: list[Result], seconds: float) -> list[str]:
+    refuse_unbuildable(results)
     finished = [result for result in results if result.status != "timeout"]
     failed = [result.error or "" for result in finished if not result.ok]
     heading = f"{len(failed)} of {len(finished)} fail ({len(failed) / max(len(finished), 1):.0%})"

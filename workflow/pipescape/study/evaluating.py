@@ -13,14 +13,11 @@ from tqdm import tqdm
 from pipescape import progress
 from pipescape.engine.engine import Engine
 from pipescape.engine.fitting.task import Task
-from pipescape.engine.results import Result, pipeline_id, results_table
+from pipescape.engine.results import Result, pipeline_id, refuse_unbuildable, results_table
 from pipescape.engine.settings import Limits
-from pipescape.errors import UserError
 from pipescape.study.job import Job
 
 BATCH = 50_000
-UNBUILDABLE = f"{UserError.__name__}: "
-"""A fault of the grammar or the environment, which must not pass for an invalid pipeline."""
 
 
 def read_task(dataset: str, split: str, metric: str, seed: int) -> Task:
@@ -72,9 +69,7 @@ class Ledger:
     def record(self, texts: list[str], worth: float) -> list[Result]:
         """Evaluate and write every text, repeated or not."""
         results = self._engine.evaluate(texts, lambda n: self.shown.update(worth * n / len(texts)))
-        for error in {result.error or "" for result in results}:
-            if error.startswith(UNBUILDABLE):
-                raise UserError(f"A job cannot build a step: {error.removeprefix(UNBUILDABLE)}")
+        refuse_unbuildable(results)
         self._texts += texts
         self._results += results
         if len(self._texts) >= BATCH // 2:
