@@ -1,5 +1,6 @@
 import errno
-from concurrent.futures import ThreadPoolExecutor
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -122,8 +123,8 @@ def test_a_full_disk_is_reported_and_loses_nothing(tmp_path, monkeypatch):
 def test_two_jobs_fill_one_cache_at_once(tmp_path, monkeypatch):
     monkeypatch.setattr("pipescape.engine.engine.SAVE_EVERY_SECONDS", 0)
     texts = [f"{PROBE}(seconds=0.005, cut={12 + cut / 30})" for cut in range(60)]
-    with ThreadPoolExecutor() as threads:
-        (_, low), (_, high) = threads.map(run, [tmp_path] * 2, [texts[:40], texts[20:]])
+    with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as jobs:
+        (_, low), (_, high) = jobs.map(run, [tmp_path] * 2, [texts[:40], texts[20:]])
     assert run(tmp_path, texts) == (0, low + high[20:])
     assert len(list(tmp_path.glob("*/*/rows/*"))) == 2
 
