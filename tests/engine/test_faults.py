@@ -101,23 +101,28 @@ def test_prefixes_and_equal_matrices_are_fitted_once_a_fold(tmp_path):
     assert [len((tmp_path / name).read_text().split()) for name in ("first", "last")] == [2, 2]
 
 
-def test_workers_killed_from_outside_change_nothing():
-    texts = [f"{PROBE}(seconds=0.02, cut={10 + cut / 20})" for cut in range(160)]
-    expected = evaluate([text.replace("0.02", "0") for text in texts], X, y, folds=2)
+def test_workers_killed_from_outside_change_nothing(tmp_path):
+    """Each victim has finished a pipeline: one that kills two workers in a row is blamed."""
+    trace = tmp_path / "fits"
+    trace.touch()
+    texts = [f"{PROBE}(seconds=0.02, trace='{trace}', cut={10 + cut / 9})" for cut in range(60)]
+    expected = evaluate([f"{PROBE}(cut={10 + cut / 9})" for cut in range(60)], X, y, folds=2)
     chance, victims, done = random.Random(0), [], threading.Event()
 
     def kill():
-        while len(victims) < 20 and not done.wait(chance.uniform(0.15, 0.25)):
-            if len(alive := workers()) == 2 and alive[1].cpu_times().user > 0.08:
-                victims.append(alive[0] if len(victims) == 5 else alive[1])
-                victims[-1].kill()
+        while len(victims) < 6 and not done.wait(chance.uniform(0.01, 0.05)):
+            pids = trace.read_text().split()
+            if pids and pids.count(pids[-1]) > 4 and pids[-1] not in victims:
+                worker = psutil.Process(int(pids[-1]))
+                (worker.parent() if len(victims) == 2 else worker).kill()
+                victims.append(pids[-1])
 
     killer = threading.Thread(target=kill)
     killer.start()
     table = evaluate(texts, X, y, folds=2)
     done.set()
     killer.join()
-    assert len(victims) > 5
+    assert len(victims) >= 3
     assert list(table.test) == list(expected.test)
 
 
