@@ -6,20 +6,35 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pipescape.analysis.api import measure
     from pipescape.api import evaluate
+    from pipescape.engine.custom import CustomTask
     from pipescape.errors import UserError
     from pipescape.grammar.load import load_space
     from pipescape.search.api import optimize
     from pipescape.steps.build import to_sklearn
+    from pipescape.steps.calls import Call, to_calls
 
-__all__ = ["UserError", "evaluate", "load_space", "measure", "optimize", "to_sklearn"]
+__all__ = [
+    "Call",
+    "CustomTask",
+    "UserError",
+    "evaluate",
+    "load_space",
+    "measure",
+    "optimize",
+    "to_calls",
+    "to_sklearn",
+]
 
 # Imported on first use, as scikit-learn alone takes a second.
 _HOMES = {
+    "Call": "steps.calls",
+    "CustomTask": "engine.custom",
     "UserError": "errors",
     "evaluate": "api",
     "load_space": "grammar.load",
     "measure": "analysis.api",
     "optimize": "search.api",
+    "to_calls": "steps.calls",
     "to_sklearn": "steps.build",
 }
 

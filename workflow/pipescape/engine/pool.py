@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 
+from pipescape.engine.custom import CustomTask
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.messages import Death, Job, Report
 from pipescape.engine.results import Fit, Result, timed_out
@@ -25,7 +26,7 @@ class Assignment:
 
 
 class Pool:
-    def __init__(self, task: Task, limits: Limits, size: int) -> None:
+    def __init__(self, task: Task | CustomTask, limits: Limits, size: int) -> None:
         self.fits: list[tuple[bytes, Fit]] = []
         """A log of costly fits, from these workers and others, that no worker need repeat."""
         self.seconds = 0.0

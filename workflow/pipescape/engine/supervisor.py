@@ -10,6 +10,7 @@ from multiprocessing.reduction import send_handle
 
 import psutil
 
+from pipescape.engine.custom import CustomTask
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.messages import REMEMBERED_FITS, Death, Job, Report
 from pipescape.engine.results import Fit
@@ -38,7 +39,7 @@ OUT_OF_TIME = -signal.SIGPROF
 
 
 class Supervisor:
-    def __init__(self, task: Task, limits: Limits) -> None:
+    def __init__(self, task: Task | CustomTask, limits: Limits) -> None:
         self._task = task
         self._limits = limits
         self._template: subprocess.Popen[bytes] | None = None

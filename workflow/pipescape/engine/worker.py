@@ -18,13 +18,18 @@ from multiprocessing.reduction import recv_handle
 import numpy as np
 import scipy.linalg
 
+from pipescape.engine.custom import CustomTask
+from pipescape.engine.fitting.custom import CustomEvaluator
 from pipescape.engine.fitting.evaluator import Evaluator, failure
 from pipescape.engine.fitting.step import Step
+from pipescape.engine.fitting.task import Task
 from pipescape.engine.guard import Guard
 from pipescape.engine.messages import Death, Job, Report
 from pipescape.engine.results import Result
 from pipescape.engine.shortcuts import registry
 from pipescape.errors import UserError
+
+AnyEvaluator = Evaluator | CustomEvaluator
 
 
 def run_template(descriptor: int) -> None:
@@ -35,8 +40,7 @@ def run_template(descriptor: int) -> None:
     with suppress(EOFError, ConnectionError):
         task, timeout, memory_mb = control.recv()
         try:
-            evaluator = Evaluator(task, Guard(timeout, memory_mb))
-            _warm_up()
+            evaluator = _warmed_up(task, Guard(timeout, memory_mb))
             evaluator.guard.install()
         except UserError as error:
             control.send(error)
@@ -47,14 +51,17 @@ def run_template(descriptor: int) -> None:
             control.send(_fork_worker(control, evaluator))
 
 
-def _warm_up() -> None:
-    registry.load_all()
+def _warmed_up(task: Task | CustomTask, guard: Guard) -> AnyEvaluator:
     # BLAS takes its buffers at first use, and ends the process if it cannot have them.
     square = np.ones((256, 256))
     scipy.linalg.blas.dgemm(1.0, square @ square, square)
+    if isinstance(task, CustomTask):
+        return CustomEvaluator(task, guard)
+    registry.load_all()
+    return Evaluator(task, guard)
 
 
-def _fork_worker(control: Connection, evaluator: Evaluator) -> Death:
+def _fork_worker(control: Connection, evaluator: AnyEvaluator) -> Death:
     channel = recv_handle(control)
     ended, living = os.pipe()
     evaluator.guard.depth[0] = 0
@@ -80,7 +87,7 @@ def _fork_worker(control: Connection, evaluator: Evaluator) -> Death:
     return Death(os.waitstatus_to_exitcode(status), evaluator.guard.depth[0])
 
 
-def _serve(channel: Connection, evaluator: Evaluator) -> None:
+def _serve(channel: Connection, evaluator: AnyEvaluator) -> None:
     while True:
         job, fits = channel.recv()
         evaluator.fits.update(fits)
@@ -88,7 +95,7 @@ def _serve(channel: Connection, evaluator: Evaluator) -> None:
             channel.send(report)
 
 
-def _work(job: Job, evaluator: Evaluator) -> Iterator[Report]:
+def _work(job: Job, evaluator: AnyEvaluator) -> Iterator[Report]:
     finished: list[tuple[list[str], Result]] = []
     prefix: list[Step] = []
     members: dict[bytes, tuple[Step, list[str]]] = {}

@@ -1,0 +1,46 @@
+"""A step as plain data, for tasks that give a grammar's words their own meaning."""
+
+import ast
+from typing import Any, NamedTuple
+
+from pipescape.errors import UserError
+from pipescape.steps.text import name_of, parse_step, split_steps
+
+
+class Call(NamedTuple):
+    """A name and its arguments. Nothing is imported: a bare or dotted word is a string."""
+
+    name: str
+    arguments: dict[str, Any]
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def to_calls(pipeline: object) -> list[Call]:
+    """The steps of a pipeline, or of its text.
+
+    >>> [step[:2] for step in to_calls("Clean(case=lower) -> Tag(sizes=(3, -1))")]
+    [('Clean', {'case': 'lower'}), ('Tag', {'sizes': (3, -1)})]
+    """
+    return [_call(parse_step(text), text) for text in split_steps(str(pipeline))]
+
+
+def _call(node: ast.Call, text: str) -> Call:
+    name = name_of(node.func)
+    arguments = {given.arg: _value(given.value) for given in node.keywords if given.arg}
+    if name is None or node.args or len(arguments) < len(node.keywords):
+        raise UserError(f"{text} must be a name with arguments, each written once as name=value.")
+    return Call(name, {k: v for k, v in arguments.items() if v != "__default"}, text)
+
+
+def _value(node: ast.expr) -> Any:
+    if isinstance(node, ast.Call):
+        return _call(node, ast.unparse(node))
+    if isinstance(node, ast.Tuple):
+        return tuple(map(_value, node.elts))
+    try:
+        return name_of(node) or ast.literal_eval(node)
+    except ValueError:
+        raise UserError(f"{ast.unparse(node)} cannot be an argument.") from None
