@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from scipy.io import arff
 
 from pipescape.data.load import load_dataset
 from pipescape.data.spec import DatasetSpec
@@ -27,3 +29,16 @@ def load_arrays(name: str) -> tuple[np.ndarray, np.ndarray]:
     table = load_dataset(DatasetSpec.model_validate(dataset_entry(name)), openml_server="").table
     labels = np.unique(table.iloc[:, -1].to_numpy(), return_inverse=True)[1]
     return np.ascontiguousarray(table.iloc[:, :-1]), labels
+
+
+def load_frame(name: str) -> pd.DataFrame:
+    """The columns as a user would pass them, categories unencoded, then the labels as codes."""
+    entry = dataset_entry(name)
+    if not str(entry.get("path")).endswith(".arff"):
+        X, labels = load_arrays(name)
+        return pd.DataFrame(X).add_prefix("x").assign(label=labels)
+    frame = pd.DataFrame(arff.loadarff(entry["path"])[0]).drop(columns=entry["drop"])
+    for column in frame.select_dtypes(object):
+        frame[column] = frame[column].str.decode("utf-8").astype("category")
+    labels = frame.pop(frame.columns[-1]).cat.codes
+    return frame.assign(label=labels)

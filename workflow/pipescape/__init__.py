@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pipescape.analysis.api import measure
     from pipescape.api import evaluate
+    from pipescape.automl.classifier import AutoClassifier
     from pipescape.engine.custom import CustomTask
     from pipescape.errors import UserError
     from pipescape.grammar.load import load_space
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from pipescape.steps.calls import Call, to_calls
 
 __all__ = [
+    "AutoClassifier",
     "Call",
     "CustomTask",
     "UserError",
@@ -27,6 +29,7 @@ __all__ = [
 
 # Imported on first use, as scikit-learn alone takes a second.
 _HOMES = {
+    "AutoClassifier": "automl.classifier",
     "Call": "steps.calls",
     "CustomTask": "engine.custom",
     "UserError": "errors",

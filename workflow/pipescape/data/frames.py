@@ -15,7 +15,7 @@ from pipescape.data.target import check_classes, check_complete
 from pipescape.errors import UserError
 
 
-class _FrameReader(FeatureReader):
+class FrameReader(FeatureReader):
     """Advises a caller who has a data frame, and no config."""
 
     cure_for_case = "Spell them alike, or give the column the dtype `category`"
@@ -46,10 +46,10 @@ def as_arrays(X: Any, y: Any) -> tuple[Any, np.ndarray]:
     labels = _labels(y)
     if len(labels) != X.shape[0]:
         raise UserError(f"X has {X.shape[0]:,} rows, but y has {len(labels):,} labels.")
-    return _matrix(X), labels
+    return as_matrix(X), labels
 
 
-def _matrix(X: Any) -> Any:
+def as_matrix(X: Any) -> Any:
     if sparse.issparse(X):
         matrix = X.tocsr().astype(np.float64, copy=False)
         values = matrix.data
@@ -69,7 +69,7 @@ def _matrix(X: Any) -> Any:
 def _encoded(frame: pd.DataFrame) -> np.ndarray:
     table = from_frame(frame)
     table.columns = {name: cells.reset_index(drop=True) for name, cells in table.columns.items()}
-    reader = _FrameReader(
+    reader = FrameReader(
         table,
         NumberReader(table.columns.values(), None, point_is_usual=True),
         categories=table.nominal,

@@ -65,9 +65,9 @@ class NumberReader:
         """The column as floats, with NaN for any cell that is not a number."""
         if not is_text(cells):
             return cells.astype("float64")
-        return parse(cells, self._mark or self._choose_mark(cells))
+        return parse(cells, self._mark or self.mark_of(cells))
 
-    def _choose_mark(self, cells: pd.Series) -> str:
+    def mark_of(self, cells: pd.Series) -> str:
         shown, ambiguous = _evidence(cells)
         if shown or ambiguous.empty:
             return shown or "."

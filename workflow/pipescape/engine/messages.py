@@ -14,6 +14,8 @@ class Job(NamedTuple):
     prefix: tuple[str, ...]
     finals: list[str]
     suspect: bool = False
+    timeout: float | None = None
+    """A time limit in place of the pool's."""
 
 
 class Report(NamedTuple):

@@ -42,18 +42,37 @@ class Pool:
         """Yield what has finished, at least once a second."""
         self._queue.extend(jobs)
         try:
-            for supervisor in self._supervisors[: len(self._queue)]:
-                supervisor.launch()
-            finished = self._assign()
-            while self._busy:
-                finished += self._collect()
-                finished += self._assign()
-                yield finished
-                finished = []
-            yield finished
+            self.launch(len(self._queue))
+            while self._busy or self._queue:
+                yield self.poll(1)
         finally:
             if self._busy or self._queue:
                 self.close()
+
+    def launch(self, most: int | None = None) -> None:
+        """Start the workers' imports, which go on while the caller does other things."""
+        for supervisor in self._supervisors[:most]:
+            supervisor.launch()
+
+    def wait_until_ready(self, deadline: float) -> bool:
+        """Whether all launched workers could take a job before this time on the monotonic clock."""
+        return all(each.is_ready(deadline - time.monotonic()) for each in self._supervisors)
+
+    def add(self, job: Job) -> None:
+        self._queue.append(job)
+
+    def poll(self, patience: float) -> Finished:
+        """Hand out waiting jobs, and wait up to `patience` seconds for news of any."""
+        finished = self._assign()
+        if self._busy:
+            finished += self._collect(patience)
+        return finished + self._assign()
+
+    def cancel(self) -> None:
+        """Give up all jobs, and stay ready for others."""
+        self._queue.clear()
+        while self._busy:
+            self._busy.popitem()[0].interrupt()
 
     def close(self) -> None:
         self._queue.clear()
@@ -75,9 +94,9 @@ class Pool:
                 self._busy[supervisor] = Assignment(job, dict.fromkeys(job.finals), unit)
         return finished
 
-    def _collect(self) -> Finished:
+    def _collect(self, patience: float) -> Finished:
         finished: Finished = []
-        ready = wait([supervisor.channel for supervisor in self._busy], timeout=1)
+        ready = wait([supervisor.channel for supervisor in self._busy], timeout=patience)
         if time.monotonic() - self._watched >= 1:
             self._watched = time.monotonic()
             for supervisor in self._busy:
@@ -108,7 +127,8 @@ class Pool:
         So a cheap member never shares its family's fate, and a kill from outside changes nothing.
         """
         job, unit = assignment.job, assignment.unit
-        self.seconds += self._limits.timeout_seconds * (death.code == OUT_OF_TIME)
+        timeout = job.timeout or self._limits.timeout_seconds
+        self.seconds += timeout * (death.code == OUT_OF_TIME)
         running = [final for finals in unit for final in finals]
         others = set(assignment.unfinished).difference(running)
         if others:
@@ -118,17 +138,18 @@ class Pool:
                 self._queue.appendleft(Job(job.prefix, [f for finals in half for f in finals]))
             return []
         if death.code != OUT_OF_TIME and not job.suspect:
-            self._queue.appendleft(Job(job.prefix, running, suspect=True))
+            self._queue.appendleft(job._replace(finals=running, suspect=True))
             return []
-        verdict = self._verdict(death.code)
+        verdict = _verdict(death.code, timeout)
         if death.depth and verdict.status != "error":
             self._doomed[job.prefix[: death.depth]] = verdict
         return [(job.prefix, running, verdict)]
 
-    def _verdict(self, code: int) -> Result:
-        if code == OUT_OF_TIME:
-            return timed_out(self._limits.timeout_seconds)
-        if code == OUT_OF_MEMORY:
-            return Result("memory", "passed the memory limit")
-        cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-        return Result("error", f"crashed: {cause}")
+
+def _verdict(code: int, timeout: float) -> Result:
+    if code == OUT_OF_TIME:
+        return timed_out(timeout)
+    if code == OUT_OF_MEMORY:
+        return Result("memory", "passed the memory limit")
+    cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+    return Result("error", f"crashed: {cause}")

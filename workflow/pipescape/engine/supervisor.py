@@ -64,6 +64,10 @@ class Supervisor:
             )
         self._briefed = False
 
+    def is_ready(self, patience: float) -> bool:
+        """Whether a launched template has ended its imports, so that `submit` will not wait."""
+        return self._briefed or self._control.poll(max(patience, 0))
+
     def submit(self, job: Job, fits: list[tuple[bytes, Fit]]) -> None:
         """`fits` is a log that only grows; the worker gets the part that it has not seen."""
         if self._worker is None:
@@ -102,10 +106,20 @@ class Supervisor:
             if self._verdict:
                 self._worker.kill()
 
+    def interrupt(self) -> None:
+        """Kill the worker, and forget whatever it had yet to say."""
+        assert self._worker
+        with suppress(psutil.Error):
+            self._worker.kill()
+        while isinstance(self.receive(), Report):
+            pass
+
     def close(self) -> None:
         """The template is left to reap its worker, so that callers see all the CPU time used."""
         self._drop_worker()
         if self._template:
+            if not self._briefed:
+                self._template.kill()
             self._control.close()
             self._template.wait()
             self._template = None
@@ -131,6 +145,7 @@ class Supervisor:
     def _fork(self, channel: Connection) -> int:
         with suppress(OSError):  # A template that has refused the task has left its reason.
             if not self._briefed:
+                self._control.recv()
                 self._briefed = True
                 limits = self._limits
                 self._control.send((self._task, limits.timeout_seconds, limits.memory_mb))

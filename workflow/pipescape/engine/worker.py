@@ -38,6 +38,7 @@ def run_template(descriptor: int) -> None:
     np.seterr(all="ignore")
     control = Connection(descriptor)
     with suppress(EOFError, ConnectionError):
+        control.send(None)
         task, timeout, memory_mb = control.recv()
         try:
             evaluator = _warmed_up(task, Guard(timeout, memory_mb))
@@ -88,8 +89,10 @@ def _fork_worker(control: Connection, evaluator: AnyEvaluator) -> Death:
 
 
 def _serve(channel: Connection, evaluator: AnyEvaluator) -> None:
+    usual = evaluator.guard.timeout
     while True:
         job, fits = channel.recv()
+        evaluator.guard.timeout = job.timeout or usual
         evaluator.fits.update(fits)
         for report in _work(job, evaluator):
             channel.send(report)

@@ -1,0 +1,183 @@
+import pickle
+import tempfile
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from sklearn.datasets import load_iris, make_classification
+from sklearn.metrics import balanced_accuracy_score, f1_score, make_scorer
+from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from pipescape import AutoClassifier, UserError, load_space, to_sklearn
+from pipescape.automl import contest, validation
+
+X, y = make_classification(300, 6, n_informative=4, n_classes=3, random_state=0)
+QUICK = """<Start> ::= GaussianNB() | KNeighborsClassifier(n_neighbors=RANDINT(1, 9))
+    | DecisionTreeClassifier(max_depth=RANDINT(1, 4))"""
+
+
+@pytest.fixture
+def fitted(tmp_path):
+    """Fits with a budget so long that the grammar or `trials` ends the search."""
+
+    def fit(rules=QUICK, X=X, y=y, groups=None, **options):
+        (tmp_path / "mine.bnf").write_text(rules)
+        options = {"seconds": 600, "n_jobs": 1, "random_state": 0, "progress": False} | options
+        return AutoClassifier(grammar=tmp_path / "mine.bnf", **options).fit(X, y, groups)
+
+    return fit
+
+
+@parametrize_with_checks([AutoClassifier(seconds=2.9, random_state=0)])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.thorough
+@parametrize_with_checks([AutoClassifier(seconds=60, trials=3, racing=False, progress=False)])
+def test_estimator_checks_with_workers(estimator, check):
+    check(estimator)
+
+
+def test_the_leaderboard_has_the_scores_of_plain_cross_validation(fitted):
+    folds = KFold(3, shuffle=True, random_state=1)
+    rules = (
+        "<Start> ::= GaussianNB() | StandardScaler() SVC() | KNeighborsClassifier(n_neighbors=1)"
+    )
+    binary = y % 2
+    model = fitted(rules, y=binary, cv=folds, racing=False, ensemble=False, scoring="f1_macro")
+    board = model.leaderboard_
+    labels = [cross_val_predict(to_sklearn(p), X, binary, cv=folds) for p in board.pipeline]
+    assert list(board.validation) == [f1_score(binary, each, average="macro") for each in labels]
+    assert list(board.weight) == [1, 0, 0]
+    best = to_sklearn(board.pipeline[0]).fit(X, binary)
+    assert (model.predict(X + 0.3) == best.predict(X + 0.3)).all()
+
+
+def test_a_search_races_blends_refits_and_leaves_nothing(fitted, tmp_path, monkeypatch):
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    before = set(psutil.Process().children())
+    model = fitted(n_jobs=2)
+    board = model.leaderboard_
+    assert len(board) == 14
+    assert set(board.status) == {"ok", "dropped"}
+    assert board[board.status == "dropped"].splits.max() < board.splits.max()
+    members = board[board.weight > 0]
+    assert len(members) == len(model.ensemble_.members) > 1
+    assert members.weight.sum() == pytest.approx(1)
+    assert set(members.rows) == {len(X)}
+    assert (pickle.loads(pickle.dumps(model)).predict_proba(X) == model.predict_proba(X)).all()
+    assert not list((tmp_path / "temporary").iterdir())
+    assert set(psutil.Process().children()) <= before
+
+
+def test_the_papers_setup():
+    model = AutoClassifier(
+        3600,
+        random_state=0,
+        grammar="hml-opt",
+        optimizer="hml-opt",
+        optimizer_settings={"population": 4, "selected": 2},
+        cv="monte-carlo",
+        racing=False,
+        ensemble=False,
+        trials=10,
+        progress=False,
+    ).fit(*load_iris(return_X_y=True))
+    board = model.leaderboard_
+    assert len(set(map(load_space("hml-opt", 4).parse, board.pipeline))) == 10
+    assert set(board[board.status == "ok"].splits) == {5}
+    assert set(board[board.weight == 0].query("status == 'ok'").rows) == {105}
+    assert list(board[board.weight > 0].validation) == [board.validation.max()]
+
+
+def test_a_small_table_gives_the_same_model_every_time():
+    iris = load_iris(as_frame=True)
+    names = iris.target_names[iris.target]
+    first, second = (
+        AutoClassifier(600, jobs, 0, progress=False).fit(iris.data, names) for jobs in (1, 2)
+    )
+    assert list(first.leaderboard_.status) == ["ok"] * 10
+    assert (first.predict_proba(iris.data) == second.predict_proba(iris.data)).all()
+    assert first.score(iris.data, names) > 0.95
+
+
+def test_failures_cost_only_their_own_candidate(fitted):
+    board = fitted("<Start> ::= MultinomialNB() | GaussianNB()").leaderboard_
+    assert list(board.status) == ["ok", "error"]
+    with pytest.raises(UserError, match=r"All 1 candidates failed.*Negative values"):
+        fitted("<Start> ::= MultinomialNB()")
+
+
+def test_the_stopgap_answers_when_nothing_ends_in_time(fitted):
+    endless = "<Start> ::= MLPClassifier(max_iter=10000000, n_iter_no_change=10000000)"
+    with pytest.warns(UserWarning, match="No candidate was fitted in time"):
+        model = fitted(endless, seconds=3)
+    assert list(model.leaderboard_.query("weight == 1").status) == ["stopgap"]
+    assert model.score(X, y) > 0.9
+
+
+def test_a_large_table_is_probed_and_then_fitted_whole(fitted, monkeypatch):
+    monkeypatch.setattr(contest, "PROBE_ROWS", 20)
+    monkeypatch.setattr(validation, "ENOUGH_ROWS", 30)
+    model = fitted("<Start> ::= GaussianNB()")
+    assert model.leaderboard_[["splits", "rows"]].to_numpy().tolist() == [[1, 300]]
+    assert (model.predict(X) == to_sklearn("GaussianNB()").fit(X, y).predict(X)).all()
+
+
+def test_a_metric_that_minds_rare_classes_is_served(fitted):
+    rows, labels = make_classification(3000, 6, weights=[0.95], class_sep=0.6, random_state=0)
+    scores = [
+        balanced_accuracy_score(
+            labels[1500:],
+            fitted(
+                "<Start> ::= LogisticRegression()", rows[:1500], labels[:1500], scoring=scoring
+            ).predict(rows[1500:]),
+        )
+        for scoring in ("accuracy", "balanced_accuracy")
+    ]
+    assert scores[1] > scores[0] + 0.1
+
+
+@pytest.mark.parametrize("scoring", ["roc_auc_ovr", make_scorer(f1_score, average="macro")])
+def test_rare_classes_and_odd_labels(fitted, scoring):
+    labels = np.repeat(["yes", "NA", "01", "1"], [20, 16, 3, 1])
+    rows = pd.factorize(labels)[0][:, None] + X[:40] / 100
+    model = fitted("<Start> ::= DecisionTreeClassifier()", rows, labels, scoring=scoring)
+    assert list(model.predict(rows)[:39]) == list(labels[:39])
+    assert 0.5 < model.leaderboard_.validation[0] <= 1
+
+
+@pytest.mark.parametrize("cv", [None, GroupKFold(3)])
+def test_groups_keep_copies_from_flattering_a_candidate(fitted, cv):
+    groups = np.repeat(np.arange(100), 3)
+    labels = np.random.default_rng(0).integers(2, size=100)[groups]
+    memorizer = "<Start> ::= KNeighborsClassifier(n_neighbors=1)"
+    assert fitted(memorizer, X[groups], labels, groups, cv=cv).leaderboard_.validation[0] < 0.7
+
+
+@pytest.mark.parametrize("seconds", [1, 60])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"seconds": -1}, "seconds: Input should be greater than 0"),
+        ({"scoring": "acuracy"}, "Did you mean accuracy"),
+        ({"scoring": "f1"}, "cannot score these classes"),
+        ({"grammar": "defualt"}, "Did you mean default"),
+        ({"optimizer": "hmlopt"}, "Did you mean hml-opt"),
+        ({"optimizer_settings": {"population": 3}}, "needs an optimizer"),
+        ({"cv": "montecarlo"}, "monte-carlo"),
+        ({"memory_mb": 5}, "memory_mb"),
+    ],
+)
+def test_mistakes(seconds, options, message):
+    with pytest.raises(UserError, match=message):
+        AutoClassifier(**{"seconds": seconds, **options}).fit(X, y)
+
+
+def test_a_misspelt_step_is_no_mere_failure(fitted):
+    with pytest.raises(UserError, match="Did you mean GaussianNB"):
+        fitted("<Start> ::= BernoulliNB() | GausianNB()")

@@ -1,0 +1,162 @@
+"""Run candidates through the splits on the engine's workers, and fit the winners in time."""
+
+import math
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Any
+
+from pipescape.automl.board import Board, Candidate
+from pipescape.automl.fitter import EVERY_ROW, Fitter, Order
+from pipescape.automl.proposers import Proposer
+from pipescape.engine.pool import Pool
+from pipescape.engine.results import Result, refuse_unbuildable
+
+Course = Generator[Order, Result, None]
+"""The fits of one candidate, each decided on the result of the last."""
+Weights = dict[Candidate, float]
+
+PROBE_CELLS = 250_000
+PROBE_ROWS = 4000
+"""A table past either size is first fitted in part, to see what a candidate would cost."""
+GROWTH = 4
+FINAL_FIT = 1.6
+"""The time set aside for a fit on every row, in fits on a split."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    deadline: float
+    """When the final fits must be done, on the monotonic clock."""
+    fit_seconds: float
+    """The CPU time of one fit on a split, at most."""
+    workers: int
+    trials: float
+    racing: bool
+    choose: Callable[[Board], Weights]
+
+
+class Contest:
+    def __init__(self, pool: Pool, fitter: Fitter, board: Board, rules: Rules) -> None:
+        self._pool, self._fitter, self._board, self._rules = pool, fitter, board, rules
+        self._running: dict[str, tuple[Candidate, Course]] = {}
+        self._weights: Weights = {}
+        self._rows = max(len(train) for train, _ in fitter.splits)
+
+    def search(self, proposer: Proposer, show: Callable[[], object]) -> None:
+        """Go on until only the time for the final fits is left."""
+        board, rules = self._board, self._rules
+        while (left := rules.deadline - self._reserve() - time.monotonic()) > 0:
+            # One more than the workers, so that a fit is waiting whenever another ends.
+            while len(self._running) <= rules.workers and len(board.candidates) < rules.trials:
+                if (pipeline := proposer.propose()) is None:
+                    break
+                candidate = board.enter(pipeline)
+                self._advance(candidate, self._course(candidate), None)
+            if not self._running:
+                break
+            self._listen(left)
+            show()
+        self._pool.cancel()
+        self._running.clear()
+
+    def final_models(self, show: Callable[[], object]) -> dict[Candidate, tuple[Any, float]]:
+        """Each winner's model and weight. One whose final fit is late gives that of a split."""
+        started = (each for each in self._board.candidates.values() if each.kept)
+        weights = self._weights or dict.fromkeys(sorted(started, key=lambda c: c.loss)[:1], 1.0)
+        for member in sorted(weights, key=lambda each: -each.fit_seconds):
+            if order := self._final_order(member):
+                self._advance(member, self._final(member, order), None)
+        while self._running and (left := self._rules.deadline - time.monotonic()) > 0:
+            self._listen(left)
+            show()
+        self._pool.cancel()
+        ready = {member: member.kept for member in weights if member.kept}
+        total = sum(map(weights.__getitem__, ready))
+        return {c: (self._fitter.model(order), weights[c] / total) for c, order in ready.items()}
+
+    def _listen(self, timeout: float) -> None:
+        for _, [key], result in self._pool.poll(min(timeout, 0.5)):
+            refuse_unbuildable([result])
+            candidate, course = self._running.pop(key)
+            candidate.cpu_seconds += result.cpu_seconds
+            self._advance(candidate, course, result)
+
+    def _advance(self, candidate: Candidate, course: Course, result: Any) -> None:
+        try:
+            order = course.send(result)
+        except StopIteration:
+            return
+        limit = None if order.split == EVERY_ROW else self._rules.fit_seconds
+        self._running[repr(order)] = candidate, course
+        self._pool.add(order.job(str(candidate.pipeline), limit))
+
+    def _course(self, candidate: Candidate) -> Course:
+        yield from self._first_split(candidate)
+        for split in range(1, len(self._fitter.splits)):
+            if candidate.error:
+                break
+            if self._rules.racing and self._board.is_beaten(candidate):
+                candidate.status = "dropped"
+                break
+            order = Order(candidate.number, split, candidate.rows)
+            if (result := (yield order)).ok:
+                self._board.record(candidate, self._fitter.take_logits(order))
+                candidate.fit_seconds += (result.validation - candidate.fit_seconds) / (split + 1)
+            else:
+                candidate.status, candidate.error = result.status, result.error
+                candidate.loss = math.inf
+        if candidate.status == "unfinished":
+            self._board.finish(candidate)
+            before, self._weights = self._weights, self._rules.choose(self._board)
+            for each in {candidate, *before} - {*self._weights}:
+                self._keep(each, None)
+        else:
+            candidate.logits.clear()
+            self._keep(candidate, None)
+
+    def _first_split(self, candidate: Candidate) -> Course:
+        """On a large table, fit ever more rows while the time limit allows."""
+        rows, last_cost, logits = self._rows, math.inf, None
+        most = min(PROBE_ROWS, max(PROBE_CELLS // self._fitter.X.shape[1], 400))
+        while self._rules.racing and rows > most:
+            rows = math.ceil(rows / GROWTH)
+        while rows > 1.3 * candidate.rows or candidate.rows < rows == self._rows:
+            order = Order(candidate.number, 0, rows)
+            if not (result := (yield order)).ok:
+                if logits is None:
+                    candidate.status, candidate.error = result.status, result.error
+                break
+            self._keep(candidate, order)
+            logits = self._fitter.take_logits(order)
+            candidate.rows, candidate.fit_seconds = rows, result.validation
+            power = max(math.log(max(result.cpu_seconds / last_cost, 1), GROWTH), 1.2)
+            last_cost = max(result.cpu_seconds, 1e-3)
+            affordable = (0.8 * self._rules.fit_seconds / last_cost) ** (1 / power)
+            rows = min(int(rows * min(affordable, GROWTH)), self._rows)
+        if logits is not None:
+            self._board.record(candidate, logits)
+
+    def _final_order(self, member: Candidate) -> Order | None:
+        """One that could not afford a whole split keeps to the rows that it was judged on."""
+        if member.rows == self._rows:
+            return Order(member.number, EVERY_ROW, len(self._fitter.y))
+        return None if member.kept else Order(member.number, 0, member.rows)
+
+    def _final(self, member: Candidate, order: Order) -> Course:
+        if (yield order).ok:
+            self._keep(member, order)
+            member.rows = order.rows
+
+    def _reserve(self) -> float:
+        """The time that the present winners' final fits would take, longest first."""
+        loads = [0.0] * self._rules.workers
+        costs = (member.fit_seconds for member in self._weights if self._final_order(member))
+        for cost in sorted(costs, reverse=True):
+            loads[loads.index(min(loads))] += FINAL_FIT * cost
+        return max(loads)
+
+    def _keep(self, candidate: Candidate, order: Order | None) -> None:
+        if candidate.kept:
+            self._fitter.discard(candidate.kept)
+        candidate.kept = order

@@ -1,0 +1,62 @@
+"""Steps that the shipped grammars use and scikit-learn lacks."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+
+class OnColumns(TransformerMixin, BaseEstimator):
+    """Applies `step` to the columns that have from `fewest` to `most` values; keeps the others."""
+
+    def __init__(self, step: Any, fewest: int = 1, most: int | None = None) -> None:
+        self.step = step
+        self.fewest = fewest
+        self.most = most
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = validate_data(self, X)
+        counts = 1 + np.count_nonzero(np.diff(np.sort(X, axis=0), axis=0), axis=0)
+        self.chosen_ = (counts >= self.fewest) & (counts <= (self.most or math.inf))
+        self.step_ = clone(self.step).fit(X[:, self.chosen_], y) if self.chosen_.any() else None
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False)
+        if self.step_ is None:
+            return X
+        return np.hstack([self.step_.transform(X[:, self.chosen_]), X[:, ~self.chosen_]])
+
+
+class KernelRidgeClassifier(ClassifierMixin, BaseEstimator):
+    """Kernel ridge regression on the classes' indicators, less their means."""
+
+    def __init__(self, alpha: float = 1.0, kernel: str = "rbf", gamma: float | None = None) -> None:
+        self.alpha = alpha
+        self.kernel = kernel
+        self.gamma = gamma
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        indicators = np.eye(len(self.classes_))[codes]
+        self.priors_ = indicators.mean(axis=0)
+        self.ridge_ = KernelRidge(self.alpha, kernel=self.kernel, gamma=self.gamma)
+        self.ridge_.fit(X, indicators - self.priors_)
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        shares = self._shares(X)
+        return shares[:, 1] - shares[:, 0] if len(self.classes_) == 2 else shares
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self._shares(X).argmax(axis=1)]
+
+    def _shares(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        # In blocks, as the kernel has a cell for each pair of a new row and a training row.
+        blocks = (X[start : start + 2000] for start in range(0, np.shape(X)[0], 2000))
+        return np.vstack(list(map(self.ridge_.predict, blocks))) + self.priors_
