@@ -122,7 +122,7 @@ def test_the_stopgap_answers_when_nothing_ends_in_time(fitted):
 
 def test_a_large_table_is_probed_and_then_fitted_whole(fitted, monkeypatch):
     monkeypatch.setattr(contest, "PROBE_ROWS", 20)
-    monkeypatch.setattr(validation, "ENOUGH_ROWS", 30)
+    monkeypatch.setattr(validation, "ENOUGH_ROWS", 60)
     model = fitted("<Start> ::= GaussianNB()")
     assert model.leaderboard_[["splits", "rows"]].to_numpy().tolist() == [[1, 300]]
     assert (model.predict(X) == to_sklearn("GaussianNB()").fit(X, y).predict(X)).all()

@@ -2,7 +2,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn.datasets import make_blobs
@@ -15,7 +15,6 @@ from pipescape.automl.proposers import Tuner
 from pipescape.automl.validation import Metric, make_splits
 
 seeds = st.integers(0, 10**6)
-quick = settings(max_examples=25, derandomize=True, deadline=None)
 
 
 @pytest.mark.parametrize("present", [[0, 3], [0, 2, 3], [0, 1, 2, 3]])
@@ -43,7 +42,6 @@ def test_calibration_finds_the_temperature_that_made_the_labels():
     assert confidence.best_sharpness(logits, y) == pytest.approx(3, rel=0.1)
 
 
-@quick
 @given(seeds)
 def test_a_blend_is_no_worse_than_its_best_member_and_near_the_best_mixture(seed):
     errors = np.random.default_rng(seed).normal(0.3, 1, size=(4, 30))
@@ -54,7 +52,6 @@ def test_a_blend_is_no_worse_than_its_best_member_and_near_the_best_mixture(seed
     assert loss <= 1.02 * min(np.square(errors[list(m)].mean(axis=0)).sum() for m in mixtures)
 
 
-@quick
 @given(seeds, st.integers(1, 12), st.sampled_from([None, "monte-carlo", 3]))
 def test_splits_part_the_rows_and_start_with_every_class(seed, affordable, cv):
     y = np.random.default_rng(seed).permutation(np.repeat([0, 1, 2], [60, 30, 10]))

@@ -69,10 +69,10 @@ class Board:
         self.candidates[pipeline] = Candidate(len(self.candidates), pipeline)
         return self.candidates[pipeline]
 
-    def record(self, candidate: Candidate, logits: np.ndarray) -> None:
-        """Add the next split's logits."""
-        candidate.logits.append(logits)
-        candidate.splits += 1
+    def record(self, candidate: Candidate, split: int, logits: np.ndarray) -> None:
+        """Add the next split's logits, or replace those of the last."""
+        candidate.logits[split:] = [logits]
+        candidate.splits = split + 1
         pooled = np.concatenate(candidate.logits)
         truth = self.truth[: len(pooled)]
         candidate.sharpness = confidence.best_sharpness(pooled, truth)

@@ -46,7 +46,7 @@ class Contest:
     def search(self, proposer: Proposer, show: Callable[[], object]) -> None:
         """Go on until only the time for the final fits is left."""
         board, rules = self._board, self._rules
-        while (left := rules.deadline - self._reserve() - time.monotonic()) > 0:
+        while (left := self._time_to_search()) > 0:
             # One more than the workers, so that a fit is waiting whenever another ends.
             while len(self._running) <= rules.workers and len(board.candidates) < rules.trials:
                 if (pipeline := proposer.propose()) is None:
@@ -101,7 +101,7 @@ class Contest:
                 break
             order = Order(candidate.number, split, candidate.rows)
             if (result := (yield order)).ok:
-                self._board.record(candidate, self._fitter.take_logits(order))
+                self._board.record(candidate, split, self._fitter.take_logits(order))
                 candidate.fit_seconds += (result.validation - candidate.fit_seconds) / (split + 1)
             else:
                 candidate.status, candidate.error = result.status, result.error
@@ -116,45 +116,49 @@ class Contest:
             self._keep(candidate, None)
 
     def _first_split(self, candidate: Candidate) -> Course:
-        """On a large table, fit ever more rows while the time limit allows."""
-        rows, last_cost, logits = self._rows, math.inf, None
+        """On a large table, fit ever more rows while the time allows."""
+        rows = self._rows
         most = min(PROBE_ROWS, max(PROBE_CELLS // self._fitter.X.shape[1], 400))
         while self._rules.racing and rows > most:
             rows = math.ceil(rows / GROWTH)
         while rows > 1.3 * candidate.rows or candidate.rows < rows == self._rows:
             order = Order(candidate.number, 0, rows)
             if not (result := (yield order)).ok:
-                if logits is None:
+                if not candidate.kept:
                     candidate.status, candidate.error = result.status, result.error
-                break
+                return
             self._keep(candidate, order)
-            logits = self._fitter.take_logits(order)
+            self._board.record(candidate, 0, self._fitter.take_logits(order))
+            power = 1.2
+            if candidate.rows:
+                slowdown = result.validation / candidate.fit_seconds
+                power = max(power, math.log(slowdown, rows / candidate.rows))
             candidate.rows, candidate.fit_seconds = rows, result.validation
-            power = max(math.log(max(result.cpu_seconds / last_cost, 1), GROWTH), 1.2)
-            last_cost = max(result.cpu_seconds, 1e-3)
-            affordable = (0.8 * self._rules.fit_seconds / last_cost) ** (1 / power)
+            allowed = 0.8 * min(self._rules.fit_seconds, max(self._time_to_search(), 0))
+            affordable = (allowed / candidate.fit_seconds) ** (1 / power)
             rows = min(int(rows * min(affordable, GROWTH)), self._rows)
-        if logits is not None:
-            self._board.record(candidate, logits)
 
     def _final_order(self, member: Candidate) -> Order | None:
-        """One that could not afford a whole split keeps to the rows that it was judged on."""
-        if member.rows == self._rows:
-            return Order(member.number, EVERY_ROW, len(self._fitter.y))
-        return None if member.kept else Order(member.number, 0, member.rows)
+        """None if its model has nearly every row, or as many as it could afford."""
+        everything = len(self._fitter.y)
+        if member.kept and (member.rows < self._rows or member.rows > 0.9 * everything):
+            return None
+        if member.rows < self._rows:
+            return Order(member.number, 0, member.rows)
+        return Order(member.number, EVERY_ROW, everything)
 
     def _final(self, member: Candidate, order: Order) -> Course:
         if (yield order).ok:
             self._keep(member, order)
             member.rows = order.rows
 
-    def _reserve(self) -> float:
-        """The time that the present winners' final fits would take, longest first."""
+    def _time_to_search(self) -> float:
+        """What is left once the present winners' final fits are allowed for, longest first."""
         loads = [0.0] * self._rules.workers
         costs = (member.fit_seconds for member in self._weights if self._final_order(member))
         for cost in sorted(costs, reverse=True):
             loads[loads.index(min(loads))] += FINAL_FIT * cost
-        return max(loads)
+        return self._rules.deadline - max(loads) - time.monotonic()
 
     def _keep(self, candidate: Candidate, order: Order | None) -> None:
         if candidate.kept:

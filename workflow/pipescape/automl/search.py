@@ -52,7 +52,7 @@ def search(
     """The model, and the leaderboard. The budget counts from `started` on the monotonic clock."""
     space = load_space(options.grammar, X.shape[1], bool(np.isnan(X).any()))
     limits = Limits.checked({"timeout_seconds": options.seconds, "memory_mb": options.memory_mb})
-    deadline = started + 0.98 * options.seconds
+    deadline = started + 0.97 * options.seconds
     priors = np.bincount(y) / len(y)
     if options.seconds < LEAST_SECONDS or len(y) < LEAST_ROWS:
         return _fall_back(stopgap(X, y, 0.8 * (deadline - time.monotonic()), seed), priors, [])

@@ -29,8 +29,9 @@ ONE_THREAD = {
 # Reusing freed blocks spares a page fault on every page of every temporary matrix.
 ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(48 << 20)}
 BOOTSTRAP = (
-    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[2:]; "
-    "from pipescape.engine.worker import run_template; run_template(int(sys.argv[1]))"
+    "import gc, os, sys; gc.disable(); sys.path[:] = sys.argv[2:]; "
+    "from pipescape.engine.worker import run_template; run_template(int(sys.argv[1])); "
+    "os._exit(0)"  # Tearing the libraries down would keep the caller waiting.
 )
 START_ATTEMPTS = 3
 SHORTEST_STALL = 10
