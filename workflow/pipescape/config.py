@@ -16,8 +16,8 @@ from pydantic import (
 )
 
 from pipescape.data.spec import DatasetSpec, Name
-from pipescape.engine.settings import Evaluation
-from pipescape.errors import UserError
+from pipescape.engine.settings import DEFAULT_METRICS, Evaluation
+from pipescape.errors import UserError, suggestion
 from pipescape.grammar.load import shipped_grammars
 from pipescape.grammar.settings import Geometry
 from pipescape.paths import DEFAULT_STUDY, LOCAL_STUDY
@@ -103,14 +103,50 @@ class Study(Settings):
             raise ValueError(f"{count} entries are named {name}; give each a `name` of its own")
         return entries
 
+    @model_validator(mode="after")
+    def _known_spaces(self) -> Self:
+        names = [entry.name for entry in self.spaces]
+        for entry in self.datasets:
+            for name in sorted(set(entry.spaces) - set(names)):
+                hint = suggestion(name, names) or " Add it to the study's `spaces`."
+                raise ValueError(f"Dataset {entry.name}: the study has no space {name}.{hint}")
+        return self
+
     def dataset(self, name: str) -> DatasetSpec:
         return next(entry for entry in self.datasets if entry.name == name)
 
     def split(self, dataset: str) -> dict[str, Any]:
         """The keywords of `assign_folds`."""
-        own = self.dataset(dataset).split_seed
-        evaluation = self.evaluation.model_dump(include={"test_fraction", "folds"})
-        return evaluation | {"seed": self.seed if own is None else own}
+        entry = self.dataset(dataset)
+        split = self.evaluation.model_dump(include={"test_fraction", "folds"})
+        split["seed"] = self.seed if entry.split_seed is None else entry.split_seed
+        return split | ({"stratified": False} if entry.regression else {})
+
+    def metric(self, dataset: str) -> str:
+        """Its own, else the study's. A scorer that is meant for the study's other kind of dataset,
+        or merely inherited, gives way to the default for this kind.
+        """
+        entry, shared = self.dataset(dataset), self.evaluation.metric
+        if entry.metric or entry.custom:
+            return entry.metric or "score"
+        if shared in (DEFAULT_METRICS["classification"], DEFAULT_METRICS[entry.task]):
+            return DEFAULT_METRICS[entry.task]
+        if DEFAULT_METRICS.keys() <= {each.task for each in self.datasets}:
+            from pipescape.engine.fitting.scoring import is_for_regression
+
+            if is_for_regression(shared) != entry.regression:
+                return DEFAULT_METRICS[entry.task]
+        return shared
+
+    def custom_task(self, dataset: str) -> dict[str, Any] | None:
+        """What its class is named and given, if the dataset is a custom task."""
+        entry = self.dataset(dataset)
+        given = entry.model_dump(include={"task", "path", "settings"}) | {"seed": self.seed}
+        return given if entry.custom else None
+
+    def spaces_of(self, dataset: str) -> list[SpaceSpec]:
+        own = self.dataset(dataset).spaces
+        return [entry for entry in self.spaces if entry.name in own or not own]
 
     def space(self, name: str) -> SpaceSpec:
         return next(entry for entry in self.spaces if entry.name == name)
@@ -128,10 +164,11 @@ def study_from(config: Mapping[str, Any], folders: Sequence[Path] = ()) -> Study
         if given is None or (key == "grammar" and given in shipped_grammars()):
             return entry
         places = [Path(given).expanduser(), *(folder / given for folder in folders)]
-        found = next((place for place in places if place.exists()), given)
+        exists = Path.is_file if key == "environment" else Path.exists
+        found = next(filter(exists, places), given)
         return entry.model_copy(update={key: str(found)})
 
-    datasets = [located(entry, "path") for entry in study.datasets]
+    datasets = [located(located(entry, "path"), "environment") for entry in study.datasets]
     spaces = [located(entry, "grammar") for entry in study.spaces]
     return study.model_copy(update={"datasets": datasets, "spaces": spaces})
 

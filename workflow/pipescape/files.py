@@ -1,12 +1,28 @@
-"""Write a file so that readers see all of it or none."""
+"""List and digest files, and write one so that readers see all of it or none."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import xxhash
+
 from pipescape.errors import UserError
+
+
+def files_at(path: Path) -> list[Path]:
+    """The file `path`, or those in the folder, without hidden ones and Python's caches."""
+    if not path.is_dir():
+        return [path]
+    shown = (entry for entry in path.iterdir() if not entry.name.startswith((".", "__pycache__")))
+    return [file for entry in sorted(shown) if entry.exists() for file in files_at(entry)]
+
+
+def file_digest(path: str | Path) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from pipescape.engine.versions import fitness_versions
 from pipescape.engine.versions import source_digest as code
 from pipescape.race.plan import job_count
 from pipescape.study.job import user_errors
-from pipescape.study.resuming import enter_folder, records_mark
+from pipescape.study.resuming import enter_folder, files_mark, records_mark
 from pipescape.study.startup import begin, lend_library, open_study, prefer_in_jobs
 
 prefer_in_jobs(LIBRARY)
@@ -27,6 +27,8 @@ ENVIRONMENT = str(ROOT / "envs" / "pipescape.yaml")
 LANDSCAPE = "results/landscapes/{dataset}/{space}"
 LOGS = "results/logs"
 DATASETS = [entry.name for entry in study.datasets]
+CUSTOM = [entry.name for entry in study.datasets if entry.custom]
+TABULAR = [name for name in DATASETS if name not in CUSTOM]
 SPACES = [entry.name for entry in study.spaces]
 ENUMERATED = [entry.name for entry in study.spaces if entry.enumerate]
 
@@ -42,7 +44,16 @@ def one_of(names):
 
 
 def for_landscapes(pattern):
-    return expand(pattern, dataset=DATASETS, space=SPACES)
+    return [file for dataset in DATASETS for file in for_dataset(pattern, dataset)]
+
+
+def for_dataset(pattern, dataset, among=SPACES):
+    spaces = [entry.name for entry in study.spaces_of(dataset) if entry.name in among]
+    return expand(pattern, dataset=dataset, space=spaces)
+
+
+def of_own_spaces(name, among=SPACES):
+    return lambda wildcards: for_dataset(f"{LANDSCAPE}/{name}", wildcards.dataset, among)
 
 
 def raised(amount):
@@ -94,8 +105,8 @@ def race_files(table):
     """The `table` of every race job of a dataset."""
 
     def files(wildcards):
-        for space in SPACES:
-            landscape = Wildcards(fromdict={"dataset": wildcards.dataset, "space": space})
+        for space in study.spaces_of(wildcards.dataset):
+            landscape = Wildcards(fromdict={"dataset": wildcards.dataset, "space": space.name})
             count = job_count(study.optimizers, shard_count(landscape))
             folder = f"{LANDSCAPE}/shards/races".format(**landscape)
             yield from (f"{folder}/{n + 1}-of-{count}.{table}.parquet" for n in range(count))
@@ -103,8 +114,14 @@ def race_files(table):
     return lambda wildcards: list(files(wildcards))
 
 
-def for_spaces(name, spaces=SPACES):
-    return expand(f"{LANDSCAPE}/{name}", space=spaces, allow_missing=True)
+def for_spaces(name):
+    """Outputs cannot vary with the dataset, so a space that it does not use gets them, empty."""
+    return expand(f"{LANDSCAPE}/{name}", space=SPACES, allow_missing=True)
+
+
+def task_files(wildcards):
+    files = {"summary": SUMMARY} if wildcards.dataset in CUSTOM else TASK
+    return {name: file.format(**wildcards) for name, file in files.items()}
 
 
 def enumeration(wildcards):
@@ -114,6 +131,7 @@ def enumeration(wildcards):
 
 
 SHARD_CODE = "engine/results.py", "study/evaluating.py", "study/schemas.py", "study/shards.py"
+SUMMARY = "results/datasets/{dataset}/summary.json"
 TASK = {
     "dataset": "results/datasets/{dataset}.parquet",
     "split": "results/splits/{dataset}.parquet",

@@ -5,9 +5,11 @@ rule fetch_dataset:
     output:
         table=TASK["dataset"],
         groups="results/datasets/{dataset}/groups.parquet",
-        summary="results/datasets/{dataset}/summary.json",
+        summary=SUMMARY,
     log:
         f"{LOGS}/fetch_dataset/{{dataset}}.log",
+    wildcard_constraints:
+        dataset=one_of(TABULAR),
     priority: 10
     localrule: True
     conda:
@@ -19,6 +21,29 @@ rule fetch_dataset:
         code=code("data"),
     script:
         "../scripts/fetch_dataset.py"
+
+
+rule describe_task:
+    input:
+        records=records_mark(),
+        files=lambda wildcards: files_mark(Path(SUMMARY.format(**wildcards))),
+    output:
+        summary=SUMMARY,
+    log:
+        f"{LOGS}/describe_task/{{dataset}}.log",
+    wildcard_constraints:
+        dataset=one_of(CUSTOM),
+    priority: 10
+    localrule: True
+    conda:
+        parameters.environment
+    resources:
+        **TABLES,
+    params:
+        dataset=parameters.dataset,
+        code=code("engine/custom.py", "study/custom.py"),
+    script:
+        "../scripts/describe_task.py"
 
 
 rule split_dataset:
@@ -44,8 +69,8 @@ rule split_dataset:
 
 rule record_study:
     input:
-        summaries=expand(rules.fetch_dataset.output.summary, dataset=DATASETS),
-        notes=expand(rules.split_dataset.output.notes, dataset=DATASETS),
+        summaries=expand(SUMMARY, dataset=DATASETS),
+        notes=expand(rules.split_dataset.output.notes, dataset=TABULAR),
     output:
         record="results/study.json",
     log:
@@ -57,6 +82,7 @@ rule record_study:
         **LIGHT,
     params:
         study=study.model_dump(mode="json"),
+        metrics={name: study.metric(name) for name in DATASETS},
         versions=fitness_versions(),
     script:
         "../scripts/record_study.py"

@@ -1,6 +1,6 @@
 rule expand_grammar:
     input:
-        summary=rules.fetch_dataset.output.summary,
+        summary=SUMMARY,
     output:
         space=f"{LANDSCAPE}/space.json",
     log:
@@ -8,11 +8,12 @@ rule expand_grammar:
     priority: 10
     localrule: True
     conda:
-        ENVIRONMENT
+        parameters.environment
     resources:
         **LIGHT,
     params:
         space=parameters.space,
+        custom=parameters.custom_task,
         code=code("grammar", "study/spaces.py"),
     script:
         "../scripts/expand_grammar.py"
@@ -39,7 +40,7 @@ rule draw_samples:
 
 rule walk_paths:
     input:
-        **TASK,
+        unpack(task_files),
         space=rules.expand_grammar.output.space,
     output:
         walks=f"{LANDSCAPE}/shards/paths/{{shard}}.walks.parquet",
@@ -48,7 +49,7 @@ rule walk_paths:
         f"{LOGS}/walk_paths/{{dataset}}/{{space}}/{{shard}}.log",
     priority: 5
     conda:
-        ENVIRONMENT
+        parameters.environment
     resources:
         **FITTING,
     params:

@@ -1,6 +1,6 @@
 rule evaluate_space:
     input:
-        **TASK,
+        unpack(task_files),
         space=rules.expand_grammar.output.space,
     output:
         evaluations=f"{LANDSCAPE}/shards/space/{{shard}}.evaluations.parquet",
@@ -8,7 +8,7 @@ rule evaluate_space:
     log:
         f"{LOGS}/evaluate_space/{{dataset}}/{{space}}/{{shard}}.log",
     conda:
-        ENVIRONMENT
+        parameters.environment
     resources:
         **FITTING,
     params:
@@ -20,14 +20,14 @@ rule evaluate_space:
 
 rule evaluate_samples:
     input:
-        **TASK,
+        unpack(task_files),
         samples=rules.draw_samples.output.samples,
     output:
         evaluations=f"{LANDSCAPE}/shards/samples/{{shard}}.evaluations.parquet",
     log:
         f"{LOGS}/evaluate_samples/{{dataset}}/{{space}}/{{shard}}.log",
     conda:
-        ENVIRONMENT
+        parameters.environment
     resources:
         **FITTING,
     params:
@@ -39,7 +39,7 @@ rule evaluate_samples:
 
 rule evaluate_neighbours:
     input:
-        **TASK,
+        unpack(task_files),
         space=rules.expand_grammar.output.space,
         walks=f"{LANDSCAPE}/walks.parquet",
     output:
@@ -48,7 +48,7 @@ rule evaluate_neighbours:
     log:
         f"{LOGS}/evaluate_neighbours/{{dataset}}/{{space}}/{{shard}}.log",
     conda:
-        ENVIRONMENT
+        parameters.environment
     resources:
         **FITTING,
     params:

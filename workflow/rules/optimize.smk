@@ -16,7 +16,7 @@ EXPORT_CODE = [f"race/{name}.py" for name in ("export", "model", "script", "sour
 rule race_optimizers:
     input:
         unpack(enumeration),
-        **TASK,
+        unpack(task_files),
         space=rules.expand_grammar.output.space,
     output:
         trials=f"{LANDSCAPE}/shards/races/{{shard}}.trials.parquet",
@@ -24,7 +24,7 @@ rule race_optimizers:
     log:
         f"{LOGS}/race_optimizers/{{dataset}}/{{space}}/{{shard}}.log",
     conda:
-        ENVIRONMENT
+        parameters.environment
     resources:
         **FITTING,
     params:
@@ -38,8 +38,8 @@ rule race_optimizers:
 
 rule measure_races:
     input:
-        spaces=for_spaces("space.json"),
-        evaluations=for_spaces("evaluations.parquet", ENUMERATED),
+        spaces=of_own_spaces("space.json"),
+        evaluations=of_own_spaces("evaluations.parquet", ENUMERATED),
         trials=race_files("trials"),
         probabilities=race_files("probabilities"),
     output:
@@ -61,8 +61,8 @@ rule measure_races:
 
 rule export_best:
     input:
-        **TASK,
-        evaluations=for_spaces("evaluations.parquet"),
+        unpack(task_files),
+        evaluations=of_own_spaces("evaluations.parquet"),
         trials=race_files("trials"),
     output:
         export=directory("results/best/{dataset}"),
@@ -70,12 +70,12 @@ rule export_best:
     log:
         f"{LOGS}/export_best/{{dataset}}.log",
     conda:
-        ENVIRONMENT
+        parameters.environment
     resources:
         **FITTING,
     params:
-        engine=study.evaluation.model_dump(include={"metric", "timeout_seconds", "memory_mb"})
-        | {"seed": study.seed},
+        engine=parameters.scoring,
+        metric=lambda wildcards: study.metric(wildcards.dataset),
         code=code(*EXPORT_CODE),
     script:
         "../scripts/export_best.py"

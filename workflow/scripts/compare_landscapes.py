@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -14,11 +15,14 @@ with running() as job:
     checksums = {name: summary["checksum"] for name, summary in record["datasets"].items()}
     enumerated = {entry["name"]: entry["enumerate"] for entry in record["config"]["spaces"]}
     scores = {Path(file).parts[-3:-1]: file for file in job.input.scores}
+    unused = set(product(checksums, enumerated)) - set(scores)
     estimates = pd.read_parquet(job.input.estimates)
     races = pd.read_parquet(job.input.races) if hasattr(job.input, "races") else None
     tables = {
         "separation": separation(estimates),
-        "transfer": transfer(checksums, enumerated, lambda *at: pd.read_parquet(scores[at])),
+        "transfer": transfer(
+            checksums, enumerated, lambda *at: pd.read_parquet(scores[at]), unused
+        ),
         "split_variation": split_variation(estimates, checksums),
         "metric_against_regret": metric_against_regret(races, estimates, checksums),
     }

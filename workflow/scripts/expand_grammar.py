@@ -7,6 +7,10 @@ from pipescape.study.job import running
 from pipescape.study.spaces import expand
 
 with running() as job:
+    if job.params.custom:
+        from pipescape.study.custom import build_task, check_against
+
+        check_against(build_task(job.params.custom), job.params.space["grammar"])
     summary = json.loads(Path(job.input.summary).read_text())
     shape = {key: summary[key] for key in ("features", "missing_values")}
     space = expand(job.params.space, **shape)

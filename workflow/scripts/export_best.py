@@ -3,30 +3,36 @@ from pathlib import Path
 
 import pandas as pd
 
-from pipescape.race.export import export
+from pipescape.race.export import export, export_custom
 from pipescape.race.files import of_landscape
 from pipescape.race.tradeoff import candidates, chosen
 from pipescape.study.job import running
 
 with running() as job:
     folders = {Path(folder).parent.name: Path(folder) for folder in job.output.tables}
-    bests = {}
-    for (space, folder), evaluations in zip(folders.items(), job.input.evaluations, strict=True):
-        rows = candidates(evaluations, of_landscape(job.input.trials, folder.parent))
+    for folder in folders.values():
         folder.mkdir()
-        rows.to_parquet(folder / "tradeoff.parquet", index=False)
-        bests[space] = rows[rows.best]
+    bests = {}
+    for evaluations in map(Path, job.input.evaluations):
+        landscape = evaluations.parent
+        rows = candidates(evaluations, of_landscape(job.input.trials, landscape))
+        rows.to_parquet(folders[landscape.name] / "tradeoff.parquet", index=False)
+        bests[landscape.name] = rows[rows.best]
 
     name, out = job.wildcards.dataset, Path(job.output.export)
     out.mkdir()
     if (finalists := pd.concat(bests).droplevel(1)).empty:
         job.say(f"{name}: no valid pipeline was evaluated, so none is exported.")
     else:
-        best = chosen(finalists)
-        cache = Path(job.config["cache"]).expanduser()
-        about = export(best, job.input.dataset, job.input.split, job.params.engine, out, cache)
+        best, engine = chosen(finalists), job.params.engine
+        if "custom" in engine:
+            about = export_custom(best, engine["custom"], job.params.metric, out)
+        else:
+            cache = Path(job.config["cache"]).expanduser()
+            about = export(best, job.input.dataset, job.input.split, engine, out, cache)
         (out / "best.json").write_text(json.dumps({"space": best.name} | about, indent=2))
-        pd.DataFrame([about]).to_parquet(folders[str(best.name)] / "exports.parquet", index=False)
+        row = pd.DataFrame([about]).astype({"test": float})
+        row.to_parquet(folders[str(best.name)] / "exports.parquet", index=False)
         for part in ("model", "script"):
             if error := about[f"{part}_error"]:
                 job.say(f"{name}: the best pipeline is exported without its {part}: {error}")

@@ -8,7 +8,10 @@ from pipescape.study.job import running
 from pipescape.study.spaces import read_space
 
 with running() as job:
-    for folder, record in zip(map(Path, job.output.tables), job.input.spaces, strict=True):
+    for output in job.output.tables:
+        Path(output).mkdir()
+    for record in job.input.spaces:
+        folder = Path(record).with_name("races")
         space = read_space(record, **job.params.geometry)
         optimum = None
         for evaluations in of_landscape(job.input.evaluations, folder.parent):
@@ -18,6 +21,5 @@ with running() as job:
             for files in (job.input.trials, job.input.probabilities)
         )
         tables = race_tables(trials, space, job.params.fitness, optimum)
-        folder.mkdir()
         for name, table in (tables | {"probabilities": probabilities}).items():
             table.to_parquet(folder / f"{name}.parquet", index=False)

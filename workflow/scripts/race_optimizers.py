@@ -11,6 +11,7 @@ from pipescape.study.spaces import read_space
 with running() as job:
     space = read_space(job.input.space, weights=job.params.weights)
     runs = dealt_runs(job.params.race, *job.shard)
+    has_fidelities = "custom" not in job.params.engine
     with (
         open_objective(job) as objective,
         pq.ParquetWriter(job.output.trials, TRIALS, compression="zstd") as trials,
@@ -18,6 +19,8 @@ with running() as job:
         progress.lines(job.name, len(runs), "run", job.log, sys.stderr) as shown,
     ):
         for which in runs:
-            tried, learned = race_once(space, objective, which, job.params.race, shown.update)
+            tried, learned = race_once(
+                space, objective, which, job.params.race, shown.update, has_fidelities
+            )
             trials.write_table(tried)
             probabilities.write_table(learned)

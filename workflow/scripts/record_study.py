@@ -7,10 +7,13 @@ from pipescape.engine.versions import fitness_versions
 from pipescape.study.job import running
 
 with running() as job:
+    notes = {Path(file).stem: json.loads(Path(file).read_text()) for file in job.input.notes}
     datasets = {
-        Path(summary).parent.name: json.loads(Path(summary).read_text())
-        | {"split_notes": json.loads(Path(notes).read_text())}
-        for summary, notes in zip(job.input.summaries, job.input.notes, strict=True)
+        name: json.loads(Path(summary).read_text())
+        | {"split_notes": notes.get(name, []), "metric": metric}
+        for summary, (name, metric) in zip(
+            job.input.summaries, job.params.metrics.items(), strict=True
+        )
     }
     record = {
         "config": job.params.study,

@@ -43,10 +43,11 @@ def measure(
     """A study's tables for one landscape, by name; `estimates` has every metric with its interval.
 
     `table` has a column `pipeline` and the column named by `fitness` (default: `fitness`, else
-    `test`), which is maximized, and NaN for an invalid pipeline. If it covers the space, metrics
-    are exact, and samples and walks are looked up in it. Otherwise it counts as one random sample,
-    and metrics that need walks are null. Nothing is fitted or written. The other keywords are
-    `tolerance`, `samples`, `sample_size`, `walks`, `walk_length`, `neighbours` and `seed`.
+    `test`, or `validation` if that is empty), which is maximized, and NaN for an invalid pipeline.
+    If it covers the space, metrics are exact, and samples and walks are looked up in it. Otherwise
+    it counts as one random sample, and metrics that need walks are null. Nothing is fitted or
+    written. The other keywords are `tolerance`, `samples`, `sample_size`, `walks`, `walk_length`,
+    `neighbours` and `seed`.
 
     >>> from pipescape import load_space
     >>> space = load_space("tiny", n_features=4)
@@ -65,6 +66,8 @@ def table_evidence(
     table: pd.DataFrame, space: Space, fitness: str | None, options: Options
 ) -> Evidence:
     column = fitness or ("fitness" if "fitness" in table or "test" not in table else "test")
+    if not fitness and column == "test" and "validation" in table and table.test.isna().all():
+        column = "validation"
     texts, row_texts = _texts(_checked(table, column), space)
     table = table.assign(pipeline=row_texts, id=list(map(pipeline_id, row_texts)))
     if (conflicts := table.groupby("pipeline")[column].nunique(dropna=False) > 1).any():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pipescape.analysis import weighted
-from pipescape.analysis.estimates import OBSERVED, Results, bare, exact, of_correlation
+from pipescape.analysis.estimates import OBSERVED, Estimate, Results, bare, exact, of_correlation
 from pipescape.analysis.evidence import Evidence
 from pipescape.landscape.metrics import Undefined, is_best
 
@@ -24,10 +24,11 @@ def analyse(evidence: Evidence) -> Results:
     def among_elite(units: np.recarray) -> float:
         return agreement(units[weighted.is_elite(validation[units.row], units.weight)])
 
+    eligible = known if known.any() else ~np.isnan(validation + evidence.landscape.fitness)
     return {
         "rank_agreement": scored.estimate(agreement, of_correlation),
         "rank_agreement_elite": scored.estimate(among_elite, of_correlation),
-        **_selection(validation[known], test[known], evidence.enumerated),
+        **_selection(validation[eligible], test[eligible], evidence.enumerated),
     }
 
 
@@ -37,7 +38,10 @@ def _selection(validation: np.ndarray, test: np.ndarray, enumerated: bool) -> Re
         return dict.fromkeys(OF_SELECTION, bare(np.nan, OBSERVED, LACK))
     chosen = test[is_best(validation)].mean()
     values = validation.max(), validation.max() - chosen, test.max() - chosen
-    return {
-        name: exact(value) if enumerated else bare(value, OBSERVED, "among those evaluated only")
-        for name, value in zip(OF_SELECTION, values, strict=True)
-    }
+
+    def found(value: float) -> Estimate:
+        if np.isnan(value):
+            return bare(value, OBSERVED, LACK)
+        return exact(value) if enumerated else bare(value, OBSERVED, "among those evaluated only")
+
+    return dict(zip(OF_SELECTION, map(found, values), strict=True))

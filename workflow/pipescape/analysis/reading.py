@@ -16,6 +16,7 @@ from pipescape.landscape.landscape import Landscape
 from pipescape.landscape.overview import TextsOf
 from pipescape.landscape.samples import draw_sample
 from pipescape.landscape.walks import walk
+from pipescape.study.reading import fitness_column
 
 MOST_STEPS = 30_000
 """Trees are built again for this many steps, over all walks."""
@@ -24,9 +25,8 @@ MOST_STEPS = 30_000
 def read_evidence(landscape: Landscape, texts_of: TextsOf, files: Any, params: Any) -> Evidence:
     """`files` has `evaluations` and the folder `measures`; `params` those of `read_landscape`."""
     samples, walks, measures = params.samples, params.walks, params.measures
-    batches = pq.ParquetFile(files.evaluations).iter_batches(
-        columns=[f"fold_{measures['fitness']}"]
-    )
+    folds = f"fold_{fitness_column(landscape.evaluations, measures['fitness'])}"
+    batches = pq.ParquetFile(files.evaluations).iter_batches(columns=[folds])
     draws: list[Pipeline] = []
     paths = []
     if landscape.row_of_rank is None:

@@ -33,13 +33,15 @@ def run(options: argparse.Namespace) -> int:
     limits = study.evaluation.model_copy(update={"timeout_seconds": TRIAL_SECONDS})
     for inputs in study_inputs(study):
         print(inputs.description)
+        custom = study.dataset(inputs.name).custom
+        extent = "Scored by the task" if custom else f"On one fold of about {ROWS} rows at most"
         with Engine(cut_down(inputs.task), limits) as engine:
             for entry, space in inputs.spaces:
                 texts = list(map(str, space.sample(options.pipelines, study.seed)))
                 lines = describe_failures(engine.evaluate(texts), TRIAL_SECONDS)
                 print(f"\n  {entry.grammar}: {format_size(space.size)} pipelines, such as")
                 print(*(f"    {text}" for text in texts[:SHOWN]), sep="\n")
-                print(f"  On one fold of about {ROWS} rows at most, " + "\n  ".join(lines))
+                print(f"  {extent}, " + "\n  ".join(lines))
         print()
     print("No mistakes found.")
     return 0

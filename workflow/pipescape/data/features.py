@@ -90,6 +90,9 @@ class FeatureReader:
     def cure_for_id(self, name: str, key: str) -> str:
         return f"Write {setting('drop', name)} to leave it out, or {setting(key, name)} to use it"
 
+    def cure_for_text(self, name: str) -> str:
+        return f"write `text: {name!r}`"
+
     def _missing_numbers(self) -> pd.Series:
         """Markers such as -999, which match by value however a format spells them."""
         return pd.to_numeric(pd.Series(self.missing), errors="coerce").dropna()
@@ -129,7 +132,8 @@ class FeatureReader:
             raise UserError(
                 f"column {name!r} has {count:,} different values in {len(cells):,} rows "
                 f"({some(cells.dropna().iloc[:2])}, ...), as an id, a date or free text does. "
-                f"{self.cure_for_id(name, 'categories')} as {count:,} one-hot features."
+                f"{self.cure_for_id(name, 'categories')} as {count:,} one-hot features. "
+                f"To learn from it as text, {self.cure_for_text(name)}."
             )
         declared = name in self.categories | self.table.nominal
         cells = unified(cells, self.letter_case, declared, self.cure_for_case)

@@ -11,7 +11,7 @@ from pipescape.data.features import FeatureReader, encode
 from pipescape.data.limits import check_size
 from pipescape.data.numerals import NumberReader
 from pipescape.data.raw import as_text, from_frame, is_text
-from pipescape.data.target import check_classes, check_complete
+from pipescape.data.target import check_classes, check_complete, read_values
 from pipescape.errors import UserError
 
 
@@ -26,6 +26,9 @@ class FrameReader(FeatureReader):
     def cure_for_id(self, name: str, key: str) -> str:
         return "Remove it from X, or give it the dtype `category` to use it"
 
+    def cure_for_text(self, name: str) -> str:
+        return "pass it alone to pipescape.evaluate"
+
 
 def as_arrays(X: Any, y: Any) -> tuple[Any, np.ndarray]:
     """A float64 matrix, C-ordered or CSR, and the labels as given. Messages count rows from 0.
@@ -36,6 +39,35 @@ def as_arrays(X: Any, y: Any) -> tuple[Any, np.ndarray]:
     array([[1., 0., 1.],
            [2., 1., 0.]])
     """
+    X, labels = _table(X), _labels(y)
+    _check_lengths(X, labels)
+    return as_matrix(X), labels
+
+
+def as_inputs(X: Any, y: Any, *, regression: bool) -> tuple[Any, np.ndarray]:
+    """As `as_arrays`, but a sequence of strings stays text, and a regression target is float64.
+
+    >>> as_inputs(["NA", None], [1, 2], regression=True)
+    (array(['NA', ''], dtype=object), array([1., 2.]))
+    """
+    text = _holds_text(X)
+    X = as_text(pd.Series(X, dtype=object)).to_numpy(object) if text else _table(X)
+    if regression:
+        cells = _column(y)
+        cells = cells if pd.api.types.is_numeric_dtype(cells) else as_text(cells)
+        targets = read_values(cells, NumberReader([], ".", point_is_usual=True)).to_numpy()
+    else:
+        targets = _labels(y)
+    _check_lengths(X, targets)
+    return X if text else as_matrix(X), targets
+
+
+def _holds_text(X: Any) -> bool:
+    flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    return flat and pd.api.types.infer_dtype(list(X), skipna=True) == "string"
+
+
+def _table(X: Any) -> Any:
     if not (sparse.issparse(X) or isinstance(X, pd.DataFrame)):
         try:
             X = np.asarray(X)
@@ -43,10 +75,12 @@ def as_arrays(X: Any, y: Any) -> tuple[Any, np.ndarray]:
             raise UserError("the rows of X differ in length.") from None
     if X.ndim != 2 or 0 in X.shape:
         raise UserError(f"X must have rows and columns, but its shape is {X.shape}.")
-    labels = _labels(y)
+    return X
+
+
+def _check_lengths(X: Any, labels: np.ndarray) -> None:
     if len(labels) != X.shape[0]:
         raise UserError(f"X has {X.shape[0]:,} rows, but y has {len(labels):,} labels.")
-    return as_matrix(X), labels
 
 
 def as_matrix(X: Any) -> Any:
@@ -81,11 +115,15 @@ def _encoded(frame: pd.DataFrame) -> np.ndarray:
     return matrix
 
 
-def _labels(y: Any) -> np.ndarray:
+def _column(y: Any) -> pd.Series:
     given = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if given.ndim == 0 or given.shape[1:] not in ((), (1,)):
         raise UserError(f"y must hold one label a row, but its shape is {given.shape}.")
-    labels = pd.Series(given.ravel(), name="y").infer_objects()
+    return pd.Series(given.ravel(), name="y").infer_objects()
+
+
+def _labels(y: Any) -> np.ndarray:
+    labels = _column(y)
     text = as_text(labels)
     check_complete(text[(text == "") | labels.isin([np.inf, -np.inf])])
     if pd.api.types.infer_dtype(labels) == "bytes":

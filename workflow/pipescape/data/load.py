@@ -12,18 +12,19 @@ import pandas as pd
 
 from pipescape.data.features import MISSING, Column, FeatureReader, encode
 from pipescape.data.numerals import NumberReader
-from pipescape.data.raw import RawTable, as_text, first_cell, is_text, some
+from pipescape.data.raw import RawTable, as_text, first_cell, is_text, setting, some
 from pipescape.data.readers.builtin import read_builtin
 from pipescape.data.readers.files import read_file
 from pipescape.data.spec import DatasetSpec
-from pipescape.data.target import read_labels
+from pipescape.data.target import read_labels, read_values
 from pipescape.errors import UserError
 
 
 @dataclass(frozen=True)
 class Dataset:
     table: pd.DataFrame
-    """The features as evaluated, all float64 with NaN for missing, then the target."""
+    """The features as evaluated, all float64 with NaN for missing, or else the text; then the
+    target, which is float64 for regression alone."""
     groups: np.ndarray | None
     """The group of each row, numbered in order of appearance."""
     summary: dict[str, Any]
@@ -52,47 +53,57 @@ def load_dataset(spec: DatasetSpec, *, openml_server: str) -> Dataset:
 def _understand(raw: RawTable, spec: DatasetSpec, source: str) -> Dataset:
     if all(cells.empty for cells in raw.columns.values()):
         raise UserError("there is a header, but no rows.")
-    target, group, roles = _roles(raw, spec)
+    text = None if spec.text is None else raw.find(spec.text, "text")
+    target, group, roles = _roles(raw, spec, text)
     names = [name for name in raw.columns if name not in roles]
+    numeric = [raw.columns[name] for name in names + [target] * spec.regression]
     reader = FeatureReader(
         raw,
-        NumberReader((raw.columns[name] for name in names), spec.decimal, raw.point_is_usual),
+        NumberReader(numeric, spec.decimal, raw.point_is_usual),
         categories={raw.find(name, "categories") for name in spec.categories},
         numbers={raw.find(name, "numbers") for name in spec.numbers},
         missing=spec.missing,
         letter_case=spec.letter_case,
         one_hot=spec.categorical == "one-hot",
     )
-    declared = target in raw.nominal | reader.categories
-    labels = read_labels(raw.columns[target].rename(target), spec, declared=declared)
+    cells = raw.columns[target].rename(target)
+    if spec.regression:
+        labels, classes = read_values(cells, reader.number_reader, spec.missing), {}
+    else:
+        labels = read_labels(cells, spec, declared=target in raw.nominal | reader.categories)
+        classes = {str(label): int(n) for label, n in labels.value_counts().sort_index().items()}
     groups = None if group is None else _groups(raw.columns[group].rename(group), spec)
-    columns = {name: reader.read(name) for name in names}
-    matrix, feature_names = encode(list(columns.values()))
-    if target in feature_names:
-        raise UserError(f"a one-hot feature would be named {target!r}. Rename the target.")
-
-    table = pd.DataFrame(matrix, columns=feature_names, copy=False)
+    entries = {name: _entry(name, raw, role) for name, role in roles.items()}
+    entries[target]["type"] = "number" if spec.regression else "category"
+    if text is None:
+        columns = [reader.read(name) for name in names]
+        entries |= {column.name: _feature_entry(column) for column in columns}
+        matrix, feature_names = encode(columns)
+        if target in feature_names:
+            raise UserError(f"a one-hot feature would be named {target!r}. Rename the target.")
+        table = pd.DataFrame(matrix, columns=feature_names, copy=False)
+    else:
+        table = _text_table(raw, text, names, reader.notes)
+        matrix = table.to_numpy(object)
     table[target] = labels.array
-    classes = {str(label): int(size) for label, size in labels.value_counts().sort_index().items()}
     summary = {
         "source": source,
         "checksum": _checksum(matrix, labels, groups),
         "rows": len(table),
-        "features": len(feature_names),
-        "missing_values": bool(np.isnan(matrix).any()),
+        "features": None if text else matrix.shape[1],
+        "missing_values": not text and bool(np.isnan(matrix).any()),
         "target": target,
         "classes": classes,
         "groups": None if groups is None else int(groups.max()) + 1,
-        "columns": [
-            _feature_entry(columns[name]) if name in columns else _entry(name, raw, roles[name])
-            for name in raw.columns
-        ],
+        "columns": [entries[name] for name in raw.columns],
         "notes": raw.notes + reader.notes + _remarks(classes, groups),
     }
     return Dataset(table, groups, summary)
 
 
-def _roles(raw: RawTable, spec: DatasetSpec) -> tuple[str, str | None, dict[str, str]]:
+def _roles(
+    raw: RawTable, spec: DatasetSpec, text: str | None
+) -> tuple[str, str | None, dict[str, str]]:
     """The target, the group column, and what becomes of each column that is not a feature."""
     roles = {name: f"left out ({reason})" for name, reason in raw.left_out.items()}
     dropped = [raw.find(name, "drop") for name in spec.drop]
@@ -103,13 +114,32 @@ def _roles(raw: RawTable, spec: DatasetSpec) -> tuple[str, str | None, dict[str,
     if named := spec.target or raw.target:
         target = raw.find(named, "target")
     else:
-        target = ([name for name in raw.columns if name not in raw.left_out] or [*raw.columns])[-1]
+        candidates = [name for name in raw.columns if name not in raw.left_out and name != text]
+        target = (candidates or [*raw.columns])[-1]
     if target == group or target in dropped:
         raise UserError(
             f"column {target!r} is the target, so `drop` and `group` cannot name it. "
             "Name the column of classes with `target`."
         )
-    return target, group, roles | {target: "target"}
+    if text == target or text in dropped:
+        raise UserError(f"column {text!r} is the text, so `target` and `drop` cannot name it.")
+    return target, group, roles | {target: "target"} | ({text: "text"} if text else {})
+
+
+def _text_table(raw: RawTable, text: str, others: list[str], notes: list[str]) -> pd.DataFrame:
+    """Every cell is text, whatever it spells, and an absent one is the empty text."""
+    if others:
+        raise UserError(
+            f"with `text`, pipelines get that column alone, and {some(others)} would go unused. "
+            f"Write {setting('drop', *others)} to leave them out."
+        )
+    cells = as_text(raw.columns[text]).rename(text)
+    empty = cells[cells == ""]
+    if len(empty) == len(cells):
+        raise UserError(f"column {text!r} holds no text. Name the right column with `text`.")
+    if not empty.empty:
+        notes.append(f"The text {first_cell(empty)}. Such rows are kept.")
+    return cells.reset_index(drop=True).to_frame()
 
 
 def _groups(cells: pd.Series, spec: DatasetSpec) -> np.ndarray:
@@ -139,6 +169,8 @@ def _feature_entry(column: Column) -> dict[str, Any]:
 
 def _entry(name: str, raw: RawTable, role: str) -> dict[str, Any]:
     cells = raw.columns[name]
+    if role == "text":
+        return {"name": name, "type": "text", "missing": 0, "treatment": "as is"}
     if role in ("target", "group"):
         return {"name": name, "type": "category", "missing": 0, "treatment": role}
     missing = cells.str.lower().isin(MISSING) if is_text(cells) else cells.isna()
@@ -161,5 +193,8 @@ def _checksum(matrix: np.ndarray, labels: pd.Series, groups: np.ndarray | None) 
     """SHA-256 of what is evaluated: the same for the same data in any format."""
     rest = [matrix.shape, labels.tolist(), None if groups is None else groups.tolist()]
     digest = hashlib.sha256(json.dumps(rest).encode())
-    digest.update(np.ascontiguousarray(np.where(np.isnan(matrix), np.nan, matrix + 0.0)).data)
+    if matrix.dtype.hasobject:
+        digest.update(json.dumps(matrix.tolist()).encode())
+    else:
+        digest.update(np.ascontiguousarray(np.where(np.isnan(matrix), np.nan, matrix + 0.0)).data)
     return digest.hexdigest()

@@ -1,7 +1,7 @@
 """A dataset as a study's config describes it. Imported while the workflow is parsed: keep light."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -12,6 +12,11 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+
+from pipescape.errors import suggestion
+
+TABLE_TASKS = ("classification", "regression")
+_CUSTOM_KEYS = {"name", "task", "path", "settings", "environment", "metric", "spaces"}
 
 
 def _safe_name(name: str) -> str:
@@ -38,16 +43,30 @@ class DatasetSpec(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     name: Name = Field(description="The dataset's name in result paths, tables and figures.")
-    builtin: Literal["iris", "wine", "breast_cancer", "digits"] | None = Field(
+    task: str = Field(
+        "classification", description="Also `regression`, or the dotted name of a CustomTask."
+    )
+    metric: str | None = Field(
+        None, description="This dataset's scorer; for a custom task, the name of its score."
+    )
+    spaces: Words = Field((), description="The names of the spaces to use on it. Default: all.")
+    environment: str | None = Field(
+        None, description="The conda environment of its jobs: a YAML file, or a shipped name."
+    )
+    settings: dict[str, Any] = Field({}, description="Keywords for a custom task's class.")
+    builtin: Literal["iris", "wine", "breast_cancer", "digits", "diabetes"] | None = Field(
         None, description="A dataset bundled with scikit-learn."
     )
     openml: int | str | None = Field(
         None, description="An OpenML dataset's id, or its name for the oldest active version."
     )
-    path: str | None = Field(None, description="A CSV, TSV, ARFF, Parquet or Excel file.")
+    path: str | None = Field(
+        None, description="A CSV, TSV, ARFF, Parquet or Excel file, or what a custom task reads."
+    )
     target: str | None = Field(
         None, description="The column to predict. Default: OpenML's choice, or the last column."
     )
+    text: str | None = Field(None, description="A column of text, which is then the only input.")
     drop: Words = Field((), description="Columns to leave out.")
     group: str | None = Field(
         None, description="A column whose equal values stay on one side of every split."
@@ -81,6 +100,24 @@ class DatasetSpec(BaseModel):
         None, ge=0, description="The row of column names, counted from 1; 0 if there is none."
     )
 
+    @property
+    def custom(self) -> bool:
+        return self.task not in TABLE_TASKS
+
+    @property
+    def regression(self) -> bool:
+        return self.task == "regression"
+
+    @field_validator("task")
+    @classmethod
+    def _known_task(cls, task: str) -> str:
+        if task in TABLE_TASKS or ("." in task and all(map(str.isidentifier, task.split(".")))):
+            return task
+        raise ValueError(
+            f"give classification, regression, or a class as my_module.MyTask, not {task!r}."
+            + suggestion(task, TABLE_TASKS)
+        )
+
     @field_validator("openml", mode="before")
     @classmethod
     def _id_or_name(cls, value: object) -> int | str | None:
@@ -103,7 +140,14 @@ class DatasetSpec(BaseModel):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(source is not None for source in (self.builtin, self.openml, self.path)) != 1:
+        if self.custom:
+            if unused := sorted(self.model_dump(exclude_defaults=True).keys() - _CUSTOM_KEYS):
+                raise ValueError(f"a custom task takes no `{unused[0]}`; pass it in `settings`")
+            if taken := sorted({"path", "seed"} & self.settings.keys()):
+                raise ValueError(f"`settings` cannot hold `{taken[0]}`, which the study passes")
+        elif self.settings:
+            raise ValueError("`settings` are for a custom task; name its class with `task`")
+        elif sum(source is not None for source in (self.builtin, self.openml, self.path)) != 1:
             raise ValueError("give exactly one of `builtin`, `openml` and `path`")
         return self
 

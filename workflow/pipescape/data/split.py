@@ -1,5 +1,7 @@
 """The seeded split of a dataset's rows into a test set and validation folds."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,16 +14,23 @@ _CLASSES_NAMED = 10
 
 
 def assign_folds(
-    y: ArrayLike, *, test_fraction: float, folds: int, seed: int, groups: ArrayLike | None = None
+    y: ArrayLike,
+    *,
+    test_fraction: float,
+    folds: int,
+    seed: int,
+    groups: ArrayLike | None = None,
+    stratified: bool = True,
 ) -> np.ndarray:
     """Each row's validation fold, or -1 for the test set, with classes in proportion throughout.
 
     Rows of one group stay together. Only which rows share a label matters, not its spelling.
+    Unless `stratified`, the values of `y` play no part.
 
     >>> np.bincount(assign_folds(["a", "b"] * 10, test_fraction=0.4, folds=3, seed=0) + 1)
     array([8, 4, 4, 4])
     """
-    classes = _numbered(y)
+    classes = _numbered(y) if stratified else np.zeros(len(np.asarray(y)), int)
     rng = np.random.default_rng(seed)
     if groups is None:
         unit, count = "rows", len(classes)
@@ -33,11 +42,24 @@ def assign_folds(
         unit, count = "groups", group_of_row.max() + 1
         fold_of_row = _split_groups(classes, group_of_row, test_fraction, folds, rng)
     if len(np.unique(fold_of_row)) <= folds:
+        among = f" in {classes.max() + 1} classes" * stratified
         raise UserError(
-            f"{count} {unit} in {classes.max() + 1} classes are too few for a test set and "
+            f"{count} {unit}{among} are too few for a test set and "
             f"{folds} folds. Lower `folds` or `test_fraction`, or add data."
         )
     return fold_of_row
+
+
+def split_dataset(
+    name: str, y: ArrayLike, groups: ArrayLike | None, split: dict[str, Any]
+) -> tuple[np.ndarray, list[str]]:
+    """A study's folds, by the keywords `split`, and what the user should know of them."""
+    try:
+        folds = assign_folds(y, groups=groups, **split)
+    except UserError as error:
+        raise UserError(f"Dataset {name}: {error}") from None
+    note = split.get("stratified", True) and rare_classes(y, folds)
+    return folds, [note] if note else []
 
 
 def rare_classes(y: ArrayLike, fold_of_row: np.ndarray) -> str | None:

@@ -10,6 +10,9 @@ _SHOWN = 12
 
 def describe(name: str, summary: dict[str, Any]) -> str:
     """Sizes, classes, the columns by type and treatment, missing values, and any notes."""
+    heading = _printable(f"{name} ({summary['source']}): {sizes(summary)}")
+    if "task" in summary:
+        return heading
     by_kind = defaultdict(list)
     for column in summary["columns"]:
         treatment = column["treatment"]
@@ -21,11 +24,9 @@ def describe(name: str, summary: dict[str, Any]) -> str:
     classes = [f"{label} ({size:,})" for label, size in summary["classes"].items()]
     gaps = [f"{c['name']} ({c['missing']:,})" for c in summary["columns"] if c["missing"]]
 
-    sizes = f"{summary['rows']:,} rows, {summary['features']:,} features, {len(classes):,} classes"
-    if summary["groups"]:
-        sizes += f", {summary['groups']:,} groups"
+    target = repr(summary["target"])
     lines = [
-        f"classes of {summary['target']!r}: {_listed(classes)}",
+        f"classes of {target}: {_listed(classes)}" if classes else f"regression of {target}",
         *(f"{kind}: {_listed(names)}" for kind, names in by_kind.items()),
         f"missing values: {_listed(gaps) or 'none'}",
         *summary["notes"],
@@ -34,7 +35,22 @@ def describe(name: str, summary: dict[str, Any]) -> str:
         textwrap.fill(_printable(line), _WIDTH, initial_indent="  ", subsequent_indent="    ")
         for line in lines
     ]
-    return "\n".join([_printable(f"{name} ({summary['source']}): {sizes}"), *body])
+    return "\n".join([heading, *body])
+
+
+def sizes(summary: dict[str, Any]) -> str:
+    """What there is of rows, features, classes and groups; of a custom task, its files."""
+    if "task" in summary:
+        return (
+            f"a custom task on {len(summary['files']):,} file{'s' * (len(summary['files']) != 1)}"
+        )
+    counts = [
+        f"{summary['rows']:,} rows",
+        f"{summary['features']:,} features" if summary["features"] else "one text each",
+        summary["classes"] and f"{len(summary['classes']):,} classes",
+        summary["groups"] and f"{summary['groups']:,} groups",
+    ]
+    return ", ".join(filter(None, counts))
 
 
 def _listed(items: list[str]) -> str:

@@ -1,11 +1,11 @@
-"""The column to predict: its labels, and the checks that it holds classes at all."""
+"""The column to predict: its labels or numbers, and the checks that it suits the task."""
 
 import numpy as np
 import pandas as pd
 
 from pipescape.data.categories import CURE, unified
 from pipescape.data.features import MISSING
-from pipescape.data.numerals import is_number
+from pipescape.data.numerals import NumberReader, is_number
 from pipescape.data.raw import as_text, first_cell, setting, some
 from pipescape.data.spec import DatasetSpec
 from pipescape.errors import UserError
@@ -34,10 +34,27 @@ def read_labels(cells: pd.Series, spec: DatasetSpec, *, declared: bool) -> pd.Se
         labels = labels.str.replace("[.,].*", "", regex=True).astype("int64")
     cure = (
         "Name the column of classes with `target`, or write "
-        f"{setting('categories', labels.name)} if these are classes."
+        f"{setting('categories', labels.name)} if these are classes, or `task: regression` to "
+        "predict numbers."
     )
     check_classes(labels, cure, declared=declared)
     return labels
+
+
+def read_values(cells: pd.Series, reader: NumberReader, missing: tuple[str, ...] = ()) -> pd.Series:
+    """A regression target, as floats."""
+    text = as_text(cells)
+    values = reader.read(cells)
+    marked = values.isin(pd.to_numeric(pd.Series(missing), errors="coerce").dropna())
+    check_complete(text[text.str.lower().isin(MISSING) | text.isin(missing) | marked])
+    if not (words := text[~np.isfinite(values)]).empty:
+        raise UserError(
+            f"the target {first_cell(words)}, and regression needs finite numbers. Correct it, or "
+            "leave out `task` if these are classes."
+        )
+    if values.nunique() == 1:
+        raise UserError(f"the target column {cells.name!r} is {text.iloc[0]} in every row.")
+    return values
 
 
 def check_complete(absent: pd.Series) -> None:

@@ -1,16 +1,22 @@
 """The interface for problems that are not a table: Python code that scores a pipeline."""
 
 import pickle
+import random
 import time
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
+import traceback
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-import xxhash
+import cloudpickle
+import joblib
+import numpy as np
 
 from pipescape.engine.fitting.store import STORE
-from pipescape.engine.versions import foreign_code
+from pipescape.engine.versions import code_digest
+from pipescape.errors import UserError
+from pipescape.files import file_digest, files_at
 from pipescape.steps.calls import Call
 
 T = TypeVar("T")
@@ -23,15 +29,13 @@ class CustomTask:
     """What the values that `shared` did not have to compute once cost."""
 
     def __init__(self, path: Path | None = None, seed: int = 0, **settings: Any) -> None:
-        self.path = path
+        self.path = None if path is None else Path(path)
         self.seed = seed
         self.settings = settings
 
     def files(self) -> Iterable[Path]:
         """The files that scores depend on: by default `path`, or all that are under it."""
-        if self.path is None:
-            return []
-        return sorted(file for file in (self.path, *self.path.rglob("*")) if file.is_file())
+        return [] if self.path is None else files_at(self.path)
 
     def check(self, names: set[str]) -> None:
         """Raise UserError if the data, or a library that the named calls need, is missing."""
@@ -44,7 +48,7 @@ class CustomTask:
 
         An exception makes the pipeline invalid, and a UserError stops the study.
         """
-        raise NotImplementedError(f"{type(self).__name__} must define score(self, steps).")
+        raise UserError(f"{type(self).__name__} must define score(self, steps).")
 
     def export(self, steps: Sequence[Call], folder: Path) -> None:
         """Write whatever is worth keeping of the study's best pipeline into `folder`."""
@@ -55,19 +59,64 @@ class CustomTask:
             self.borrowed_seconds += known[1]
             return pickle.loads(known[0])
         started = time.thread_time() + self.borrowed_seconds
-        value = compute()
+        with seeded(self.seed):
+            value = compute()
         seconds = time.thread_time() + self.borrowed_seconds - started
         STORE.put((self, key), (memoryview(pickle.dumps(value, protocol=5)), seconds))
         return value
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
-        """A digest of the class' code, the seed, the settings and the files' content."""
-        name = f"{type(self).__module__}.{type(self).__qualname__}"
-        facts = name, foreign_code(f"{name}()"), self.seed, sorted(self.settings.items())
-        digest = xxhash.xxh3_128(repr(facts).encode())
-        for file in self.files():
-            inside = self.path and file.is_relative_to(self.path)
-            place = file.relative_to(self.path) if self.path and inside else file.name
-            digest.update(str(place).encode() + xxhash.xxh3_128_digest(file.read_bytes()))
-        return digest.hexdigest()
+        """A digest of the code, the attributes and the files' content, wherever the files lie."""
+        code = [code_digest(parent.__module__) for parent in type(self).__mro__]
+        attributes = {name: value for name, value in vars(self).items() if name != "path"}
+        with answering_for(type(self), "files"):
+            files = [(self._place_of(Path(file)), file_digest(file)) for file in self.files()]
+        return joblib.hash((cloudpickle.dumps(type(self)), code, attributes, sorted(files)))
+
+    def _place_of(self, file: Path) -> str:
+        inside = self.path and file.is_relative_to(self.path)
+        return str(file.relative_to(self.path)) if self.path and inside else file.name
+
+    def __reduce__(self) -> tuple:
+        """A class from a script or a notebook travels whole, since workers cannot import it."""
+        return _blank, (cloudpickle.dumps(type(self)),), self.__getstate__()
+
+
+def _blank(cls: bytes) -> CustomTask:
+    return object.__new__(pickle.loads(cls))
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed the global generators for a while, so that draws inside and outside are independent."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    np.random.seed(seed)
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
+
+
+@contextmanager
+def answering_for(task: type, method: str) -> Iterator[None]:
+    """Turn an exception in a task's own code into a message that says where it arose."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        lines = traceback.format_exception(error, limit=-3)
+        raise UserError(f"{task.__name__}.{method} failed.\n{''.join(lines).strip()}") from error
+
+
+def check_task(task: CustomTask, names: set[str]) -> None:
+    with answering_for(type(task), "check"):
+        task.check(names)
+
+
+def prepare_task(task: CustomTask) -> None:
+    with answering_for(type(task), "prepare"), seeded(task.seed):
+        task.prepare()

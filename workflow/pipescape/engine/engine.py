@@ -9,12 +9,14 @@ from typing import Self
 from pipescape.engine.cache.fits import Fits
 from pipescape.engine.cache.layout import context_folder
 from pipescape.engine.cache.rows import Rows
+from pipescape.engine.custom import CustomTask
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.messages import Job
 from pipescape.engine.pool import Pool
-from pipescape.engine.results import Result, pipeline_id
+from pipescape.engine.results import REFUSED, Result, pipeline_id
 from pipescape.engine.settings import Limits
 from pipescape.engine.versions import foreign_code, forget_foreign_code
+from pipescape.errors import UserError
 from pipescape.steps.text import split_steps
 
 SAVE_EVERY_SECONDS = 5
@@ -25,7 +27,7 @@ class Engine:
 
     def __init__(
         self,
-        task: Task,
+        task: Task | CustomTask,
         limits: Limits,
         cache: Path | None = None,
         workers: int = 1,
@@ -74,6 +76,8 @@ class Engine:
         for finished in self._pool.run(jobs):
             before = len(results)
             for prefix, finals, result in finished:
+                if result.status == REFUSED:
+                    raise UserError(result.error)
                 spellings = waiting[prefix]
                 for text in (text for final in finals for text in spellings[final]):
                     results[keys[text]] = result

@@ -11,6 +11,9 @@ from pipescape.errors import UserError
 if TYPE_CHECKING:
     import pyarrow as pa
 
+REFUSED = "refused"
+"""The status by which a worker passes on a custom task's UserError. It is never stored."""
+
 
 class Fit(NamedTuple):
     """One classifier on one fold."""

@@ -14,12 +14,14 @@ import xxhash
 
 from pipescape.errors import UserError
 from pipescape.paths import PACKAGE
-from pipescape.steps.text import dotted_names
+from pipescape.steps.text import PARSING, dotted_names
 
 NUMERICAL_LIBRARIES = ("scikit-learn", "numpy", "scipy", "numba")
 FITNESS_CODE = ("steps", "engine/fitting", "engine/shortcuts")
 MAYBE_DOTTED = re.compile(r"\.\s*[^\W\d]")
 COVERED = {"__main__", "sklearn", "numpy", "scipy", "pipescape", *sys.stdlib_module_names}
+SHIPPED_TASKS = "pipescape.tasks"
+"""Digested as a user's package is, so that an edit to it concerns only the studies that use it."""
 
 
 def source_digest(*paths: str) -> str:
@@ -45,9 +47,15 @@ def foreign_code(step: str) -> int:
     digest = 0
     if MAYBE_DOTTED.search(step):
         with suppress(UserError):  # A step that cannot be read fails when it is built.
-            for package in {name.partition(".")[0] for name in dotted_names(step)} - COVERED:
+            for package in set(map(_package_of, dotted_names(step))) - COVERED:
                 digest ^= package_digest(package)
     return digest
+
+
+def code_digest(dotted: str) -> int:
+    """A digest of the code behind a dotted name, which is not imported; 0 if it is covered."""
+    package = _package_of(dotted)
+    return 0 if package in COVERED else package_digest(package)
 
 
 @cache
@@ -64,10 +72,12 @@ def package_digest(package: str) -> int:
         if installed and (distributions := _distributions().get(name)):
             digest.update(repr((name, sorted(map(metadata.version, distributions)))).encode())
             continue
+        if name == SHIPPED_TASKS:
+            digest.update(source_digest("tasks").encode())
         for file in files + sorted(f for folder in folders for f in Path(folder).rglob("*.py")):
             source = file.read_bytes()
             digest.update(source)
-            pending += sorted(set(_imports(source)) - COVERED - set(pending))
+            pending += sorted(set(map(_package_of, _imports(source))) - COVERED - set(pending))
     return digest.intdigest() >> 1
 
 
@@ -80,13 +90,19 @@ def forget_foreign_code() -> None:
 _distributions = cache(metadata.packages_distributions)
 
 
+def _package_of(dotted: str) -> str:
+    shipped = f"{dotted}.".startswith(f"{SHIPPED_TASKS}.")
+    return SHIPPED_TASKS if shipped else dotted.partition(".")[0]
+
+
 def _imports(source: bytes) -> Iterator[str]:
     try:
-        tree = ast.parse(source)
+        with PARSING:
+            tree = ast.parse(source)
     except (SyntaxError, ValueError):
         return
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)

@@ -49,7 +49,10 @@ def _compute(node: ast.expr, n_features: int | None) -> float:
             return value
         case ast.Name(id="ATT"):
             if n_features is None:
-                raise ValueError("ATT stands for the number of features, so pass n_features")
+                raise ValueError(
+                    "ATT stands for the number of features, so pass n_features; "
+                    "text and custom tasks have none"
+                )
             return n_features
         case ast.UnaryOp(op, operand) if type(op) in OPERATORS:
             return OPERATORS[type(op)](_compute(operand, n_features))

@@ -14,6 +14,9 @@ from pipescape.grammar.space import Space
 from pipescape.grammar.syntax import Grammar, located_error
 from pipescape.paths import GRAMMARS
 
+FOR_OTHER_TASKS = {"ehealth", "regression", "text"}
+"""The shipped grammars that do not classify tables."""
+
 
 def load_space(
     grammar: str | PathLike[str],

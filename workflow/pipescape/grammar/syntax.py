@@ -76,6 +76,11 @@ class Grammar:
     def error(self, place: Located, message: str) -> UserError:
         return located_error(self.source, place.line, message)
 
+    def calls(self) -> list[Call]:
+        """Every call, nested ones too, and no tuple."""
+        items = (item for rule in self.rules.values() for item in rule.items())
+        return [item for item in items if isinstance(item, Call) and item.name]
+
     def reachable(self, name: str) -> set[str]:
         """The rules that can appear below `name`, which is among them only if it is recursive."""
         found: set[str] = set()

@@ -75,7 +75,7 @@ def neutrality_by_tolerance(landscape: Landscape) -> pd.DataFrame:
     rows = (
         (number, delta, attempt(metrics.neutrality, walk.differences, delta)[0])
         for number, walk in enumerate(landscape.walks)
-        for delta in TOLERANCES
+        for delta in np.multiply(TOLERANCES, _unit(landscape.fitness))
     )
     return table(rows, walk=int, tolerance=float, neutrality=float)
 
@@ -130,6 +130,14 @@ TABLES: dict[str, Callable[[Landscape], pd.DataFrame]] = {
     "correlation_by_length": correlation_by_length,
     "fitness_quantiles": fitness_quantiles,
 }
+
+
+def _unit(fitness: np.ndarray) -> float:
+    """1 for scores from 0 to 1; else the power of ten above a typical score's size."""
+    scores = fitness[np.abs(fitness) > 0]
+    if ((scores > 0) & (scores <= 1)).all():
+        return 1.0
+    return 10 ** np.ceil(np.log10(np.median(np.abs(scores))))
 
 
 def _first(walk: Walk, length: int) -> Walk:

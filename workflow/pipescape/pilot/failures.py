@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pipescape.engine.custom import CustomTask
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.results import Result, refuse_unbuildable
 
@@ -13,11 +14,13 @@ ROWS = 500
 CAUSES_SHOWN = 5
 
 
-def cut_down(task: Task) -> Task:
+def cut_down(task: Task | CustomTask) -> Task | CustomTask:
     """The first fold alone, trained on about ROWS rows that keep every class."""
+    if isinstance(task, CustomTask):
+        return task
     train, validation = task.splits[0]
-    by_class = train[np.argsort(task.y[train], kind="stable")]
-    firsts = np.unique(task.y[by_class], return_index=True)[1]
+    by_class = train[np.argsort(task.strata[train], kind="stable")]
+    firsts = np.unique(task.strata[by_class], return_index=True)[1]
     kept = np.union1d(by_class[:: -(-len(train) // ROWS)], by_class[firsts])
     return replace(task, splits=((kept, validation),), test=task.test[:0])
 

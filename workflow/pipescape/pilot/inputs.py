@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
+import pyarrow as pa
 
 from pipescape.config import SpaceSpec, Study, load_study
 from pipescape.data.load import load_dataset
-from pipescape.data.split import assign_folds, rare_classes
+from pipescape.data.split import split_dataset
 from pipescape.data.summary import describe
+from pipescape.engine.custom import CustomTask
 from pipescape.engine.fitting.task import Task
-from pipescape.errors import UserError
 from pipescape.grammar.space import Space
 from pipescape.study.checks import check_study
+from pipescape.study.custom import build_task, check_against, task_summary
+from pipescape.study.evaluating import table_task
+from pipescape.study.parameters import check_path
 from pipescape.study.spaces import expand
 from pipescape.study.startup import allow_local_modules
 
@@ -24,7 +27,7 @@ class Inputs:
 
     name: str
     description: str
-    task: Task
+    task: Task | CustomTask
     spaces: list[tuple[SpaceSpec, Space]]
 
 
@@ -36,25 +39,25 @@ def checked_study(path: Path | None, **changes: object) -> Study:
 
 
 def study_inputs(study: Study) -> Iterator[Inputs]:
-    evaluation, geometry = study.evaluation, study.geometry.model_dump()
+    geometry = study.geometry.model_dump()
     for spec in study.datasets:
-        dataset = load_dataset(spec, openml_server=study.openml_server)
-        X, y = (
-            np.ascontiguousarray(dataset.table.iloc[:, :-1]),
-            dataset.table.iloc[:, -1].to_numpy(),
-        )
-        try:
-            folds = assign_folds(y, groups=dataset.groups, **study.split(spec.name))
-        except UserError as error:
-            raise UserError(f"Dataset {spec.name}: {error}") from None
-        lines = describe(spec.name, dataset.summary), rare_classes(y, folds)
-        shape = dataset.summary["features"], dataset.summary["missing_values"]
-        yield Inputs(
-            spec.name,
-            "\n  ".join(filter(None, lines)),
-            Task.from_folds(X, y, folds, evaluation.metric, study.seed),
-            [
-                (each, expand(each.model_dump() | geometry, *shape, **geometry))
-                for each in study.spaces
-            ],
-        )
+        entries = study.spaces_of(spec.name)
+        task: Task | CustomTask
+        notes: list[str] = []
+        if custom := study.custom_task(spec.name):
+            check_path(spec)
+            task = build_task(custom)
+            for entry in entries:
+                check_against(task, entry.grammar)
+            summary = task_summary(task, custom)
+        else:
+            dataset = load_dataset(spec, openml_server=study.openml_server)
+            y, summary = dataset.table.iloc[:, -1].to_numpy(), dataset.summary
+            folds, notes = split_dataset(spec.name, y, dataset.groups, study.split(spec.name))
+            table = pa.Table.from_pandas(dataset.table, preserve_index=False)
+            task = table_task(table, folds, study.metric(spec.name), study.seed)
+        shape = summary["features"], summary["missing_values"]
+        spaces = [
+            (each, expand(each.model_dump() | geometry, *shape, **geometry)) for each in entries
+        ]
+        yield Inputs(spec.name, "\n  ".join([describe(spec.name, summary), *notes]), task, spaces)

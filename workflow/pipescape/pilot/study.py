@@ -16,6 +16,8 @@ from pipescape.search.api import optimize
 from pipescape.search.registry import find_optimizer
 
 PILOT_TRIALS = 50
+NO_PIPELINE = ""
+"""Starts a worker, for any task, and fails before anything is fitted."""
 OTHER_JOBS = 4
 """A landscape's lighter jobs together cost about as much as starting this many shards."""
 
@@ -53,6 +55,6 @@ def _shards(study: Study, entry: SpaceSpec) -> int:
 def _start_up_seconds(study: Study, inputs: Inputs) -> float:
     """A job's imports take about as long as its worker's."""
     before = sum(os.times()[2:4])
-    with Engine(replace(inputs.task, splits=inputs.task.splits[:1]), study.evaluation) as engine:
-        engine.evaluate(["DummyClassifier()"])
+    with Engine(inputs.task, study.evaluation) as engine:
+        engine.evaluate([NO_PIPELINE])
     return 2 * (sum(os.times()[2:4]) - before)

@@ -16,11 +16,12 @@ def reduced(task: Task, fidelity: float) -> Task:
     """The first folds, each fitted on a stratified share of its rows, and no test set."""
     count = folds_at(fidelity, len(task.splits))
     share = fidelity * len(task.splits) / count
+    strata = task.strata
     order = np.random.default_rng(task.seed).permutation(len(task.y))
     splits = []
     for train, validation in task.splits[:count]:
         shuffled = order[np.isin(order, train)]
-        classes = (shuffled[task.y[shuffled] == label] for label in range(len(task.classes)))
+        classes = (shuffled[strata[shuffled] == label] for label in range(strata.max() + 1))
         kept = np.concatenate([rows[: math.ceil(share * len(rows))] for rows in classes])
         splits.append((np.sort(kept), validation))
     return replace(task, splits=tuple(splits), test=task.test[:0])

@@ -61,7 +61,7 @@ def _fit(text: str, task: Task, limits: Limits, path: Path, answer: Connection) 
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             guard.install()
             with guard.watching(0):
-                model.fit(task.X[rows], task.classes[task.y[rows]])
+                model.fit(task.X[rows], task.targets[rows])
         path.write_bytes(pickle.dumps(model))
     except Exception as error:
         answer.send(f"{type(error).__name__}: {error}")

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipescape.engine.engine import Engine
+from pipescape.engine.fitting.task import Task
 from pipescape.engine.results import Result, pipeline_id
-from pipescape.engine.settings import Limits
 from pipescape.errors import UserError
 from pipescape.grammar.symbols import Pipeline
 from pipescape.race.fidelity import folds_at, reduced
 from pipescape.search.loop import Objective, Outcome
-from pipescape.study.evaluating import open_engine
+from pipescape.study.evaluating import limits_of, open_engine
 from pipescape.study.job import Job
 
 
@@ -27,7 +27,7 @@ def open_objective(job: Job) -> Iterator[Objective]:
     if evaluations := job.input.get("evaluations"):
         yield LookUps(evaluations)
         return
-    limits = Limits(**{key: job.params.engine[key] for key in Limits.model_fields})
+    limits = limits_of(job.params.engine)
     folder = Path(job.config["cache"]).expanduser()
     with open_engine(job) as full, ExitStack() as engines:
 
@@ -35,6 +35,7 @@ def open_objective(job: Job) -> Iterator[Objective]:
         def engine_at(fidelity: float) -> Engine:
             if fidelity == 1:
                 return full
+            assert isinstance(full.task, Task)
             task = reduced(full.task, fidelity)
             label = f"{job.wildcards.dataset} at fidelity {fidelity:.3g}"
             return engines.enter_context(Engine(task, limits, folder, job.threads, label))

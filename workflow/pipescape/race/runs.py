@@ -42,13 +42,14 @@ def race_once(
     which: Run,
     race: dict[str, Any],
     progress: Callable[[float], object] = lambda share: None,
+    has_fidelities: bool = True,
 ) -> tuple[pa.Table, pa.Table]:
     """One run's trials and learned probabilities. Runs of one number share their seed."""
     entry, number = which
     seed = stream((race["seed"], "race", number)).getrandbits(31)
     optimizer = find_optimizer(entry["optimizer"])(space, seed, **entry["settings"])
     budget = Budget(**race["budget"])
-    trials = _reporting(run(optimizer, objective, budget, has_fidelities=True), budget, progress)
+    trials = _reporting(run(optimizer, objective, budget, has_fidelities), budget, progress)
     key = {"optimizer": entry["name"], "run": number}
     rows = [key | _row(trial) for trial in trials]
     learned = optimizer.probabilities.rows() if optimizer.probabilities else ()

@@ -35,8 +35,8 @@ if __name__ == "__main__":
     here = Path(__file__).resolve().parent
     table = pd.read_parquet(here / {dataset!r})
     fold = pd.read_parquet(here / {split!r})["fold"].to_numpy()
-    X = np.ascontiguousarray(table.iloc[:, :-1])
-    y = np.unique(table.iloc[:, -1].tolist(), return_inverse=True)[1]{shift}
+    X = {X}
+    y = {y}
     score = get_scorer({metric!r})
 
     validation, test = [], []
@@ -48,6 +48,9 @@ if __name__ == "__main__":
     print("validation", np.mean(validation))
     print("test", np.mean(test))
 '''
+MATRIX, TEXTS = "np.ascontiguousarray(table.iloc[:, :-1])", "table.iloc[:, 0].to_numpy(object)"
+CODES = "np.unique(table.iloc[:, -1].tolist(), return_inverse=True)[1]"
+VALUES = "table.iloc[:, -1].to_numpy()"
 
 
 def script(
@@ -69,7 +72,8 @@ def script(
         steps="\n".join(steps),
         dataset=os.path.relpath(dataset, folder),
         split=os.path.relpath(split, folder),
-        shift=" + 1" * one_is_first,
+        X=TEXTS if task.X.ndim == 1 else MATRIX,
+        y=VALUES if task.regression else CODES + " + 1" * one_is_first,
         metric=task.metric,
     )
 

@@ -15,6 +15,7 @@ from pipescape.grammar.symbols import Pipeline
 from pipescape.landscape import metrics
 from pipescape.search.effects import path_effects
 from pipescape.search.generations import generations
+from pipescape.study.reading import fitness_column
 
 RUN = ["optimizer", "run"]
 Parse = Callable[[str], Pipeline]
@@ -29,6 +30,7 @@ def race_tables(
     if trials.empty:
         raise UserError("No optimizer proposed a pipeline. Have `ask` return at least one.")
     parse = cache(space.parse)
+    fitness, ranked = (fitness_column(trials, wanted) for wanted in (fitness, "test"))
 
     def by_run(measure: Callable[[pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
         runs = {key: measure(own.drop(columns=RUN)) for key, own in trials.groupby(RUN, sort=False)}
@@ -38,7 +40,7 @@ def race_tables(
     races["regret"] = math.nan if optimum is None else optimum.validation - races.validation
     races["test_regret"] = math.nan if optimum is None else optimum.test - races.test
     races["rank"] = (
-        races.test.round(12).groupby(races.run).rank(ascending=False, na_option="bottom")
+        races[ranked].round(12).groupby(races.run).rank(ascending=False, na_option="bottom")
     )
     return {
         "trials": by_run(with_progress),

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from pipescape.landscape.metrics import SAME
+
 NO_VALUE = "–"
 _STARTS_AS_NUMBER = re.compile(rf"[-−+<>]?\d\S*( .{{0,24}})?|{NO_VALUE}")
 
@@ -29,7 +31,8 @@ def text(value: Any) -> str:
     if pd.api.types.is_integer(value):
         return f"{value:,}"
     if pd.api.types.is_float(value):
-        return f"{value:z,.3f}".replace("-", "−")
+        out_of_scale = SAME < abs(value) < 0.01 or abs(value) >= 1e12
+        return format(value, "#.3g" if out_of_scale else "z,.3f").replace("-", "−")
     return str(value)
 
 

@@ -12,6 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.image import imsave
 
+from pipescape.data.summary import sizes
 from pipescape.report import cells, theme
 from pipescape.report.registry import Part, Quoting, Section, discover
 from pipescape.report.results import Results
@@ -34,12 +35,17 @@ def write_report(results: Results, figures: Path, page: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(text=cells.text, counted=cells.counted)
+    environment.filters.update(
+        text=cells.text, counted=cells.counted, listed=cells.listed, sizes=sizes
+    )
     html = environment.get_template("page.html").render(
         results=results,
         colours=theme.space_colours(results),
         findings={
-            dataset: {space: _findings(results, parts, dataset, space) for space in results.spaces}
+            dataset: {
+                space: _findings(results, parts, dataset, space)
+                for space in results.spaces_of(dataset)
+            }
             for dataset in results.datasets
         },
         sections=sections,

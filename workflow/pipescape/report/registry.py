@@ -72,8 +72,9 @@ def table(
 ) -> Callable[[Function], Function]:
     """For a function that returns a DataFrame, whose column names are the headings.
 
-    Floats get three decimals and a missing value a dash. The column "Space" shows each space's
-    colour, and a column whose name ends in "pipeline" or "error" is set as code.
+    Floats get three decimals, or three figures if tiny or huge, and a missing value a dash. The
+    column "Space" shows each space's colour, and a column whose name ends in "pipeline" or "error"
+    is set as code.
     """
     return _registering("table", section, order, title, caption)
 

@@ -1,6 +1,7 @@
 """A finished study, as the report's parts see it."""
 
 import json
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,32 @@ class Results:
         self.spaces: list[str] = [entry["name"] for entry in self.config["spaces"]]
         self._tables: dict[str, pd.DataFrame] = {}
 
-    @property
-    def fitness_label(self) -> str:
+    def metric(self, dataset: str | None = None) -> str:
+        """The name of a dataset's score; without one, the name that all share, or "score"."""
+        names = {
+            self.record["datasets"][name].get("metric", self.config["evaluation"]["metric"])
+            for name in ([dataset] if dataset else self.datasets)
+        }
+        return names.pop() if len(names) == 1 else "score"
+
+    @cached_property
+    def untested(self) -> list[str]:
+        """The datasets whose task gives no test score."""
+        rows = self.table("tradeoff")
+        lacking = set() if rows.empty else set(rows.dataset[rows.test.isna()])
+        return [name for name in self.datasets if name in lacking]
+
+    def fitness_label(self, dataset: str | None = None) -> str:
         """What the landscapes call fitness, such as "test f1_weighted"."""
-        return f"{self.config['landscape']['fitness']} {self.config['evaluation']['metric']}"
+        kinds = {
+            "validation" if name in self.untested else self.config["landscape"]["fitness"]
+            for name in ([dataset] if dataset else self.datasets)
+        }
+        return f"{' or '.join(sorted(kinds))} {self.metric(dataset)}"
+
+    def spaces_of(self, dataset: str) -> list[str]:
+        own = self.config["datasets"][self.datasets.index(dataset)].get("spaces")
+        return [name for name in self.spaces if not own or name in own]
 
     def table(self, name: str, **where: str) -> pd.DataFrame:
         """The rows of tables/`name`.parquet that match `where`; none if there is no such file.

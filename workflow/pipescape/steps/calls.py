@@ -1,6 +1,7 @@
 """A step as plain data, for tasks that give a grammar's words their own meaning."""
 
 import ast
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from pipescape.errors import UserError
@@ -25,6 +26,13 @@ def to_calls(pipeline: object) -> list[Call]:
     [('Clean', {'case': 'lower'}), ('Tag', {'sizes': (3, -1)})]
     """
     return [_call(parse_step(text), text) for text in split_steps(str(pipeline))]
+
+
+def called_names(pipelines: Iterable[object]) -> set[str]:
+    """The names of all calls in the pipelines, nested ones too."""
+    steps = {step for pipeline in pipelines for step in split_steps(str(pipeline))}
+    nodes = (node for step in steps for node in ast.walk(parse_step(step)))
+    return {name for node in nodes if isinstance(node, ast.Call) and (name := name_of(node.func))}
 
 
 def _call(node: ast.Call, text: str) -> Call:

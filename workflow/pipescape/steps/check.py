@@ -8,14 +8,26 @@ from pipescape.grammar.syntax import DEFAULT, Call, Grammar, Item, Items, Keywor
 from pipescape.steps.build import check_call, check_value
 
 
-def check_estimators(grammar: Grammar) -> None:
-    """Raise a UserError unless every step is a known class with known, named arguments."""
+def check_calls(grammar: Grammar) -> None:
+    """Raise a UserError unless every step is a call, and every argument has a name."""
     if bare := Structure(grammar).first_bare_step():
         raise grammar.error(
             bare,
             f"the step {spell((bare,))} is not a call. Write a class with named arguments, such as "
             "PCA(n_components=<k>), or leave the alternative empty for no step.",
         )
+    for call in grammar.calls():
+        for argument in _arguments(grammar, call.arguments, set()):
+            if not isinstance(argument, Keyword):
+                raise grammar.error(
+                    argument,
+                    f"{spell((argument,))} is passed to {call.name} unnamed. Write name=value.",
+                )
+
+
+def check_estimators(grammar: Grammar) -> None:
+    """Raise a UserError unless every step is a known class with known, named arguments."""
+    check_calls(grammar)
     for rule in grammar.rules.values():
         for item in rule.items():
             if isinstance(item, Call) and item.name:
@@ -33,11 +45,7 @@ def _check_call(grammar: Grammar, call: Call) -> None:
     if fault := check_call(call.name, []):
         raise grammar.error(call, fault[1])
     for argument in _arguments(grammar, call.arguments, set()):
-        if not isinstance(argument, Keyword):
-            raise grammar.error(
-                argument,
-                f"{spell((argument,))} is passed to {call.name} unnamed. Write name=value.",
-            )
+        assert isinstance(argument, Keyword)
         mentions = own.count(argument.name) + all(argument is not each for each in call.arguments)
         if fault := check_call(call.name, [argument.name] * mentions):
             raise grammar.error(argument, fault[1])

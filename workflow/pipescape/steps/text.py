@@ -2,11 +2,14 @@
 
 import ast
 import re
+import threading
 from functools import lru_cache
 
 from pipescape.errors import UserError
 
 ARROW = " -> "
+PARSING = threading.Lock()
+"""Held around `ast.parse`, which in CPython 3.11 can fail if two threads are in it."""
 _QUOTED_OR_ARROW = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|( -> )""")
 
 
@@ -33,7 +36,8 @@ def split_steps(text: str) -> tuple[str, ...]:
 def parse_step(step: str) -> ast.Call:
     """The syntax tree of a step, shared between callers and so not to be changed."""
     try:
-        node = ast.parse(step.strip(), mode="eval").body
+        with PARSING:
+            node = ast.parse(step.strip(), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         node = None
     if not isinstance(node, ast.Call):

@@ -2,33 +2,62 @@
 
 from contextlib import suppress
 
-from pipescape.config import Study
-from pipescape.engine.settings import Evaluation
+from pipescape.config import SpaceSpec, Study
+from pipescape.data.spec import DatasetSpec
+from pipescape.engine.settings import DEFAULT_METRICS
 from pipescape.errors import UserError
-from pipescape.grammar.load import grammar_path, load_space, read_grammar, shipped_grammars
+from pipescape.grammar.load import (
+    FOR_OTHER_TASKS,
+    grammar_path,
+    load_space,
+    read_grammar,
+    shipped_grammars,
+)
 from pipescape.study.spaces import expand
 
 FEW_FEATURES, MANY_FEATURES = 2, 1000
 
 
 def check_study(study: Study) -> None:
-    """scikit-learn is imported only for what the user wrote, since that takes a second."""
+    """scikit-learn is imported only for what is out of the ordinary, since that takes a second."""
+    depth = study.geometry.depth
     for entry in study.spaces:
-        if entry.grammar not in shipped_grammars():
-            check_grammar(entry.grammar, study.geometry.depth)
+        users = [each for each in study.datasets if entry in study.spaces_of(each.name)]
+        if not users:
+            raise UserError(f"No dataset's `spaces` names {entry.name}. Add it there, or drop it.")
+        for dataset in {(each.task, bool(each.text)): each for each in users}.values():
+            _check_pair(dataset, entry, depth)
         loadable = False
         with suppress(UserError):
-            loadable = bool(load_space(entry.grammar, FEW_FEATURES, depth=study.geometry.depth))
+            loadable = bool(load_space(entry.grammar, FEW_FEATURES, depth=depth))
         if loadable:
-            expand(entry.model_dump() | {"depth": study.geometry.depth}, FEW_FEATURES, False)
-    if study.evaluation.metric != Evaluation().metric:
-        from pipescape.engine.fitting.scoring import named_scorer
-
-        named_scorer(study.evaluation.metric)
+            expand(entry.model_dump() | {"depth": depth}, FEW_FEATURES, False)
+    for dataset in study.datasets:
+        _check_metric(dataset, study.metric(dataset.name))
 
 
-def check_grammar(grammar: str, depth: int) -> None:
-    from pipescape.steps.check import check_estimators
+def _check_pair(dataset: DatasetSpec, entry: SpaceSpec, depth: int) -> None:
+    for_tables = entry.grammar in shipped_grammars().keys() - FOR_OTHER_TASKS
+    if for_tables and dataset.task == "classification" and not dataset.text:
+        return
+    from pipescape.steps.check import check_calls, check_estimators
+    from pipescape.steps.suiting import misfit
 
-    load_space(grammar, MANY_FEATURES, missing_values=True, depth=depth)
-    check_estimators(read_grammar(grammar_path(grammar)))
+    space = load_space(entry.grammar, MANY_FEATURES, missing_values=True, depth=depth)
+    grammar = read_grammar(grammar_path(entry.grammar))
+    # A dataset's own environment may have estimators that this one lacks.
+    (check_calls if dataset.custom or dataset.environment else check_estimators)(grammar)
+    kind = {"text": bool(dataset.text), "regression": dataset.regression}
+    if not dataset.custom and (reason := misfit(space.covering(), **kind)):
+        raise UserError(
+            f"The space {entry.name} does not suit the dataset {dataset.name}: {reason}. "
+            "A dataset's key `spaces` names those that are used on it."
+        )
+
+
+def _check_metric(dataset: DatasetSpec, metric: str) -> None:
+    if not dataset.custom and metric != DEFAULT_METRICS[dataset.task]:
+        from pipescape.engine.fitting.scoring import check_regression_metric, named_scorer
+
+        key = f"The metric of dataset {dataset.name}" if dataset.metric else "evaluation.metric"
+        (check_regression_metric if dataset.regression else named_scorer)(metric, key)

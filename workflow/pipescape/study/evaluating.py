@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,30 +12,46 @@ import pyarrow.parquet as pq
 from tqdm import tqdm
 
 from pipescape import progress
+from pipescape.engine.custom import CustomTask
 from pipescape.engine.engine import Engine
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.results import Result, pipeline_id, refuse_unbuildable, results_table
 from pipescape.engine.settings import Limits
+from pipescape.study.custom import build_task
 from pipescape.study.job import Job
 
 BATCH = 50_000
 
 
-def read_task(dataset: str, split: str, metric: str, seed: int) -> Task:
-    *features, target = pq.ParquetFile(dataset).read().columns
+def table_task(table: pa.Table, folds: np.ndarray, metric: str, seed: int) -> Task:
+    """From a dataset as it is evaluated, whose types tell text from numbers, and the task."""
+    *features, target = table.columns
     X = np.column_stack([column.to_numpy() for column in features])
+    X = X[:, 0] if X.dtype.hasobject else X
+    regression = pa.types.is_floating(target.type)
+    return Task.from_folds(X, np.array(target.to_pylist()), folds, metric, seed, regression)
+
+
+def read_task(dataset: str, split: str, metric: str, seed: int) -> Task:
     folds = pq.ParquetFile(split).read()["fold"].to_numpy()
-    return Task.from_folds(X, np.array(target.to_pylist()), folds, metric, seed)
+    return table_task(pq.ParquetFile(dataset).read(), folds, metric, seed)
+
+
+def limits_of(values: dict[str, Any]) -> Limits:
+    return Limits(**{key: values[key] for key in Limits.model_fields})
 
 
 @contextmanager
 def open_engine(job: Job) -> Iterator[Engine]:
-    """For a rule with the inputs `dataset` and `split`, and the parameter `engine`."""
+    """For a rule with the inputs of `task_files`, and the parameter `engine`."""
     values = job.params.engine
-    task = read_task(job.input.dataset, job.input.split, values["metric"], values["seed"])
-    limits = Limits(timeout_seconds=values["timeout_seconds"], memory_mb=values["memory_mb"])
+    task: Task | CustomTask
+    if "custom" in values:
+        task = build_task(values["custom"])
+    else:
+        task = read_task(job.input.dataset, job.input.split, values["metric"], values["seed"])
     cache = Path(job.config["cache"]).expanduser()
-    with Engine(task, limits, cache, job.threads, job.wildcards.dataset) as engine:
+    with Engine(task, limits_of(values), cache, job.threads, job.wildcards.dataset) as engine:
         yield engine
     job.log.write(f"Pipelines fitted, the cache lacking them: {engine.fitted}\n")
 

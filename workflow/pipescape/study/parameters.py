@@ -4,7 +4,6 @@ Snakemake reruns a job when its parameters change. Files and imported code enter
 content, so an edit reruns what uses it, and a touched file or a comment in a grammar does not.
 """
 
-import hashlib
 import json
 from contextlib import suppress
 from functools import cache
@@ -14,11 +13,15 @@ from typing import Any
 import xxhash
 
 from pipescape.config import Study
-from pipescape.engine.versions import fitness_versions, foreign_code
+from pipescape.data.spec import DatasetSpec
+from pipescape.engine.settings import Limits
+from pipescape.engine.versions import code_digest, fitness_versions, foreign_code
 from pipescape.errors import UserError, suggestion
+from pipescape.files import file_digest, files_at
 from pipescape.grammar.load import grammar_path, read_grammar
 from pipescape.grammar.spelling import is_dotted
 from pipescape.grammar.syntax import Call, Word
+from pipescape.paths import ENVIRONMENTS
 
 Values = dict[str, Any]
 
@@ -31,24 +34,34 @@ class Parameters:
         self._grammars = {
             entry.name: read_grammar(grammar_path(entry.grammar)) for entry in study.spaces
         }
-        self._file_digest = cache(_file_digest)
+        self._file_digest = cache(file_digest)
         self._grammar_digest = cache(lambda name: _digest(repr(self._grammars[name])))
         self._foreign_code = cache(self._find_foreign_code)
+        self._environments = {entry.name: _environment(entry) for entry in study.datasets}
         for entry in study.datasets:
-            if entry.path is not None and not Path(entry.path).is_file():
-                nearby = map(str, Path(entry.path).parent.glob("*"))
-                raise UserError(
-                    f"Dataset {entry.name}: there is no file {entry.path}."
-                    + suggestion(entry.path, nearby)
-                )
+            check_path(entry)
 
     def dataset(self, wildcards: Any) -> Values:
         entry = self.study.dataset(wildcards.dataset)
+        if entry.custom:
+            files = files_at(Path(entry.path)) if entry.path else []
+            return {
+                "custom": self.custom_task(wildcards),
+                "content": _digest(repr([(str(file), self._file_digest(file)) for file in files])),
+                "code": code_digest(entry.task),
+            }
+        unread = {"split_seed", "metric", "spaces", "environment"}
         return {
-            "spec": entry.model_dump(mode="json", exclude_defaults=True, exclude={"split_seed"}),
+            "spec": entry.model_dump(mode="json", exclude_defaults=True, exclude=unread),
             "content": entry.path and self._file_digest(entry.path),
             "server": self.study.openml_server if entry.openml else "",
         }
+
+    def custom_task(self, wildcards: Any) -> Values:
+        return self.study.custom_task(wildcards.dataset) or {}
+
+    def environment(self, wildcards: Any) -> str:
+        return self._environments[wildcards.dataset]
 
     def split(self, wildcards: Any) -> Values:
         return self.study.split(wildcards.dataset)
@@ -62,13 +75,16 @@ class Parameters:
             "depth": self.study.geometry.depth,
         }
 
+    def scoring(self, wildcards: Any) -> Values:
+        """How a dataset's pipelines are evaluated, whatever their space."""
+        limits = self.study.evaluation.model_dump(include=set(Limits.model_fields))
+        if custom := self.custom_task(wildcards):
+            return limits | {"custom": custom}
+        return limits | {"metric": self.study.metric(wildcards.dataset), "seed": self.study.seed}
+
     def engine(self, wildcards: Any) -> Values:
-        return {
-            **self.study.evaluation.model_dump(include={"metric", "timeout_seconds", "memory_mb"}),
-            "seed": self.study.seed,
-            "versions": fitness_versions(),
-            "foreign_code": self._foreign_code(wildcards.space),
-        }
+        code = {"versions": fitness_versions(), "foreign_code": self._foreign_code(wildcards.space)}
+        return self.scoring(wildcards) | code
 
     def samples(self, wildcards: Any) -> Values:
         return self.study.samples.model_dump() | {"seed": self.study.seed}
@@ -111,6 +127,29 @@ def _digest(text: str) -> str:
     return xxhash.xxh3_64_hexdigest(text.encode())
 
 
-def _file_digest(path: str) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+def check_path(entry: DatasetSpec) -> None:
+    if entry.path is None:
+        return
+    path, kind = Path(entry.path), "file or folder" if entry.custom else "file"
+    if not (path.is_file() or (entry.custom and path.is_dir())):
+        nearby = map(str, path.parent.glob("*"))
+        raise UserError(
+            f"Dataset {entry.name}: there is no {kind} {path}.{suggestion(entry.path, nearby)}"
+        )
+    if Path.cwd().is_relative_to(path.resolve()):
+        raise UserError(
+            f"Dataset {entry.name}: the folder {path} holds the study's own results, so its "
+            "content would never stay the same. Put the task's data in a folder of its own."
+        )
+
+
+def _environment(entry: DatasetSpec) -> str:
+    shipped = {file.stem: file for file in sorted(ENVIRONMENTS.glob("*.yaml"))}
+    given = entry.environment or "pipescape"
+    file = shipped.get(given, Path(given).absolute())
+    if not file.is_file() or file.suffix not in (".yaml", ".yml"):
+        raise UserError(
+            f"Dataset {entry.name}: the environment {given} is neither a YAML file nor one of "
+            f"{', '.join(shipped)}.{suggestion(given, shipped)}"
+        )
+    return str(file)

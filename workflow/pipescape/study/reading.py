@@ -44,7 +44,7 @@ def read_landscape(files: Any, samples: dict, walks: dict, measures: dict) -> La
     """
     space = read_space(files.space, **measures["geometry"])
     evaluations = read_evaluations(files.evaluations)
-    fitness = evaluations[measures["fitness"]].to_numpy()
+    fitness = evaluations[fitness_column(evaluations, measures["fitness"])].to_numpy()
     rows_of = partial(_rows_of, pd.Index(evaluations.id))
     ranks = getattr(files, "ranks", None)
     sampled = rows_of(pq.read_table(files.samples, columns=["id"]))
@@ -60,6 +60,11 @@ def read_landscape(files: Any, samples: dict, walks: dict, measures: dict) -> La
         rows_by_rank(evaluations, ranks) if ranks else None,
         None if measures["tolerance"] == "sd" else measures["tolerance"],
     )
+
+
+def fitness_column(rows: pd.DataFrame, wanted: str) -> str:
+    """`wanted`, unless that is a test score which the task does not give."""
+    return "validation" if rows[wanted][rows.validation.notna()].hasnans else wanted
 
 
 def rows_by_rank(evaluations: pd.DataFrame, ranks: str | Path) -> np.ndarray:

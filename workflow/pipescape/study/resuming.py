@@ -1,6 +1,7 @@
 """Go on from an earlier run: clear its locks and SLURM jobs, and notice lost records."""
 
 import fcntl
+import json
 import os
 import shutil
 import subprocess
@@ -8,6 +9,8 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+
+from pipescape.files import file_digest
 
 STATE = Path(".snakemake")
 CANCEL_SECONDS = 120
@@ -42,6 +45,24 @@ def records_mark() -> Path:
     if not mark.exists():
         STATE.mkdir(exist_ok=True)
         mark.touch()
+    return mark
+
+
+def files_mark(summary: Path) -> Path:
+    """A file that is renewed when one that a custom task's `summary` lists has changed.
+
+    Only the task knows which files it reads, and the Snakefile does not import it.
+    """
+    mark = STATE / "task-files" / summary.parent.name
+    recorded = {}
+    with suppress(OSError, ValueError, KeyError):
+        recorded = json.loads(summary.read_text())["files"]
+    same = all(
+        Path(file).is_file() and file_digest(file) == then for file, then in recorded.items()
+    )
+    if not (same and mark.exists()):
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        mark.write_text(str(time.time_ns()))
     return mark
 
 

@@ -11,15 +11,18 @@ from pipescape.grammar.space import Space, format_size
 MAX_ENUMERATED = 20_000_000
 
 
-def expand(entry: dict[str, Any], features: int, missing_values: bool, **geometry: Any) -> Space:
+def expand(
+    entry: dict[str, Any], features: int | None, missing_values: bool, **geometry: Any
+) -> Space:
     """`entry` has the `grammar`, whether to `enumerate` it, and the `depth` of its recursion."""
     geometry = {"depth": entry["depth"], **geometry}
     enumerated = entry["enumerate"]
     space = load_space(entry["grammar"], features, missing_values, gridded=enumerated, **geometry)
     if enumerated and space.size > MAX_ENUMERATED:
+        where = f" on {features} features" if features else ""
         raise UserError(
-            f"The space {space.name} has {format_size(space.size)} pipelines on {features} "
-            f"features, and at most {MAX_ENUMERATED:,} can be enumerated. Remove `enumerate: true` "
+            f"The space {space.name} has {format_size(space.size)} pipelines{where}, "
+            f"and at most {MAX_ENUMERATED:,} can be enumerated. Remove `enumerate: true` "
             "to sample and walk it instead, or narrow the grammar."
         )
     return space

@@ -1,6 +1,6 @@
 """Whether pipelines that do well on one dataset do well on another."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import combinations
 
 import numpy as np
@@ -57,13 +57,20 @@ def without_imputers(table: pd.DataFrame, space: Space, texts_of: TextsOf) -> pd
 
 
 def transfer(
-    checksums: dict[str, str], enumerated: dict[str, bool], read: Callable[[str, str], pd.DataFrame]
+    checksums: dict[str, str],
+    enumerated: dict[str, bool],
+    read: Callable[[str, str], pd.DataFrame],
+    unused: Container[tuple[str, str]] = (),
 ) -> pd.DataFrame:
-    """`checksums` is by dataset, `enumerated` by space, and `read` gives a landscape's `scores`."""
+    """`checksums` is by dataset, `enumerated` by space, and `read` gives a landscape's `scores`.
+
+    `unused` has the pairs of a dataset and a space that are no landscape of the study.
+    """
 
     def rows() -> Iterator[tuple]:
         for space, whole in enumerated.items():
-            for one, other in combinations(checksums, 2):
+            datasets = [name for name in checksums if (name, space) not in unused]
+            for one, other in combinations(datasets, 2):
                 both = read(one, space).merge(read(other, space), on="id")
                 same = checksums[one] == checksums[other]
                 yield one, space, other, same, len(both), *_agreement(both, whole)

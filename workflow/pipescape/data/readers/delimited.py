@@ -14,6 +14,7 @@ from pipescape.data.spec import DatasetSpec
 from pipescape.errors import UserError
 
 _SNIFFED_LINES = 200
+_LONGEST_CELL = 10_000_000
 
 
 def read_delimited(text: TextIO, spec: DatasetSpec) -> RawTable:
@@ -61,6 +62,7 @@ def _dialect(head: list[str], delimiter: str | None) -> dict[str, Any]:
 
 
 def _rows(lines: Iterator[str], dialect: dict[str, Any]) -> Iterator[Row]:
+    csv.field_size_limit(_LONGEST_CELL)
     reader = csv.reader(lines, skipinitialspace=True, strict=True, **dialect)
     line = 1
     try:

@@ -50,6 +50,6 @@ def contexts(cache: Path) -> Iterator[Context]:
         with suppress(ValueError, KeyError):
             entry = json.loads(description.read_text())
             shape = " × ".join(map(str, entry["shape"]))
-            about = f"{shape}, {entry['metric']}, seed {entry['seed']}"
+            about = ", ".join(filter(None, [shape, entry["metric"], f"seed {entry['seed']}"]))
             current = entry["versions"] == fitness_versions()
             yield Context(description.parent, entry["label"], about, current)

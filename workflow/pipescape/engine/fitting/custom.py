@@ -1,16 +1,15 @@
 """Evaluate pipelines with a custom task's own code, under the engine's limits."""
 
 import math
-import random
 from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
-
-from pipescape.engine.custom import CustomTask
+from pipescape.engine.custom import CustomTask, prepare_task, seeded
 from pipescape.engine.fitting.evaluator import failure
 from pipescape.engine.fitting.step import Step
 from pipescape.engine.guard import Guard
-from pipescape.engine.results import Fit, Result, timed_out
+from pipescape.engine.results import REFUSED, Fit, Result, pipeline_id, timed_out
+from pipescape.errors import UserError
 from pipescape.steps.calls import Call, to_calls
 
 
@@ -18,7 +17,7 @@ class CustomEvaluator:
     """Stands in for Evaluator. The task shares work itself, so there are no fits to pass on."""
 
     def __init__(self, task: CustomTask, guard: Guard) -> None:
-        task.prepare()
+        prepare_task(task)
         self.task = task
         self.guard = guard
         self.fits: dict[bytes, Fit] = {}
@@ -31,12 +30,12 @@ class CustomEvaluator:
         return [self._score([step.estimator for step in (*prefix, last)]) for last in members]
 
     def _score(self, steps: list[Call]) -> Result:
-        np.random.seed(self.task.seed)
-        random.seed(self.task.seed)
         self.task.borrowed_seconds = 0.0
-        with self.guard.watching(0.0):
+        with seeded(self.task.seed), self.guard.watching(0.0):
             try:
                 result = _scored(self.task.score(steps))
+            except UserError as error:
+                return Result(REFUSED, str(error))
             except Exception as error:
                 result = Result(*failure(error, 0.0)[:2])
             seconds = self.guard.elapsed() + self.task.borrowed_seconds
@@ -45,9 +44,19 @@ class CustomEvaluator:
         return result._replace(cpu_seconds=seconds)
 
 
-def _scored(answer: float | tuple[float, float]) -> Result:
-    scores = tuple(map(float, answer if isinstance(answer, tuple) else (answer,)))
+def _scored(answer: Any) -> Result:
+    """The task's predictions are unknown, so equal scores stand for equal predictions."""
+    pair = isinstance(answer, tuple | list) and len(answer) == 2
+    validation, test = answer if pair else (answer, None)
+    try:
+        scores = [float(validation), *([] if test is None else [float(test)])]
+    except (TypeError, ValueError):
+        raise UserError(
+            f"The task's score returned {answer!r:.100}. Return a number, or a pair of the "
+            "validation and the test score; raise an exception for an invalid pipeline."
+        ) from None
     if not all(map(math.isfinite, scores)):
         raise ValueError("the score is not a finite number")
-    validation, test = scores if len(scores) > 1 else (*scores, math.nan)
-    return Result("ok", None, validation, test, 0.0, (validation,), (test,))
+    validation, test, *_ = *scores, math.nan
+    predictions = pipeline_id(repr(scores))
+    return Result("ok", None, validation, test, 0.0, (validation,), (test,), (), predictions)

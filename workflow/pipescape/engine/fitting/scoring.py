@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import xxhash
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.dummy import DummyClassifier
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from pipescape.engine.fitting.fold import Fold
@@ -58,13 +58,32 @@ class Echo(ClassifierMixin, BaseEstimator):
         return labels
 
 
-def named_scorer(metric: str) -> Any:
+class EchoedValues(RegressorMixin, BaseEstimator):
+    """As Echo, for regression."""
+
+    def predict(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+
+def named_scorer(metric: str, key: str = "evaluation.metric") -> Any:
     if metric not in get_scorer_names():
         raise UserError(
-            f"evaluation.metric: {metric!r} is not a scikit-learn scorer."
+            f"{key}: {metric!r} is not a scikit-learn scorer."
             + suggestion(metric, get_scorer_names())
         )
     return get_scorer(metric)
+
+
+def is_for_regression(metric: str, key: str = "evaluation.metric") -> bool:
+    return named_scorer(metric, key)._score_func.__module__ == "sklearn.metrics._regression"
+
+
+def check_regression_metric(metric: str, key: str = "evaluation.metric") -> None:
+    if not is_for_regression(metric, key):
+        raise UserError(
+            f"{key}: {metric} scores classes, and the task is regression. Name one of "
+            f"{', '.join(filter(is_for_regression, get_scorer_names()))}."
+        )
 
 
 class Scorer:
@@ -76,11 +95,14 @@ class Scorer:
             [task.y[rows] for rows in task.held_out(i)] for i in range(len(task.splits))
         ]
         self._known: dict[int, Scores] = {}
-        self.on_labels = self._scorer._response_method == "predict"
+        self._regression = task.regression
+        self.on_labels = self._scorer._response_method == "predict" and not task.regression
         # Labels are coded from 0, while scikit-learn takes the one spelt 1 as positive.
         arguments = inspect.signature(self._scorer._score_func).parameters
         if "pos_label" in arguments and self._classes == 2 and task.classes[0] in (1, "1"):
             self._scorer._kwargs.setdefault("pos_label", 0)
+        if task.regression:
+            check_regression_metric(task.metric)
         if not self._from_counts:
             self._check(task)
 
@@ -100,7 +122,7 @@ class Scorer:
 
     def of_model(self, model: Any, fold: Fold) -> Scores:
         labels = np.concatenate([model.predict(rows) for rows in fold.held_out])
-        if self.on_labels:
+        if self.on_labels or self._regression:
             return self.of_labels(labels, fold.index)
         pairs = zip(fold.held_out, self._truths[fold.index], strict=True)
         scores = [self._scorer(model, rows, truth) for rows, truth in pairs]
@@ -113,19 +135,23 @@ class Scorer:
         return self._from_counts(*counts)
 
     def _echo(self, labels: np.ndarray, truth: np.ndarray) -> float:
-        return self._scorer(Echo(self._classes), labels, truth)
+        echo = EchoedValues() if self._regression else Echo(self._classes)
+        return self._scorer(echo, labels, truth)
 
     def _check(self, task: Task) -> None:
         """Refuse a metric that would fail for every pipeline."""
+        dummy, subject = DummyClassifier(), f"these {self._classes} classes"
+        cure = "; with a rare class, one on labels such as f1_weighted"
+        if task.regression:
+            dummy, subject, cure = DummyRegressor(), "these targets", ""
         for index, (train, _) in enumerate(task.splits):
-            model = DummyClassifier().fit(train[:, None], task.y[train])
+            model = dummy.fit(train[:, None], task.y[train])
             try:
                 _scores([self._scorer(model, t[:, None], t) for t in self._truths[index]], 0)
             except (ValueError, AttributeError) as error:
                 raise UserError(
-                    f"evaluation.metric: {task.metric} cannot score these {self._classes} classes "
-                    f"in fold {index} ({error}). Choose another metric; with a rare class, one on "
-                    "labels such as f1_weighted, or fewer folds."
+                    f"evaluation.metric: {task.metric} cannot score {subject} in fold {index} "
+                    f"({error}). Choose another metric{cure}, or fewer folds."
                 ) from None
 
 

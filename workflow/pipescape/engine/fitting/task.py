@@ -15,8 +15,8 @@ class Task:
     """Data, splits, a metric and a seed.
 
     `X` is anything that an array of row numbers can index: dense, sparse or text. `y` holds
-    positions in `classes`. Each split is a pair of training and validation rows, and every model is
-    also scored on the `test` rows, if there are any.
+    positions in `classes` or, for regression, the targets as floats. Each split is a pair of
+    training and validation rows, and every model is also scored on the `test` rows, if any.
     """
 
     X: Any
@@ -29,16 +29,39 @@ class Task:
 
     @classmethod
     def from_folds(
-        cls, X: Any, labels: np.ndarray, fold_of_row: np.ndarray, metric: str, seed: int
+        cls,
+        X: Any,
+        labels: np.ndarray,
+        fold_of_row: np.ndarray,
+        metric: str,
+        seed: int,
+        regression: bool = False,
     ) -> Self:
         """`fold_of_row` is -1 for the test set, and else the row's validation fold."""
-        classes, y = np.unique(labels, return_inverse=True)
+        if regression:
+            classes, y = np.empty(0), labels.astype(np.float64)
+        else:
+            classes, y = np.unique(labels, return_inverse=True)
         tested = fold_of_row < 0
         splits = tuple(
             (np.flatnonzero(~tested & (fold_of_row != fold)), np.flatnonzero(fold_of_row == fold))
             for fold in np.unique(fold_of_row[~tested])
         )
         return cls(X, y, classes, splits, np.flatnonzero(tested), metric, seed)
+
+    @property
+    def regression(self) -> bool:
+        return self.y.dtype.kind == "f"
+
+    @property
+    def targets(self) -> np.ndarray:
+        """As the data spell them."""
+        return self.y if self.regression else self.classes[self.y]
+
+    @property
+    def strata(self) -> np.ndarray:
+        """Codes whose proportions a share of the rows should keep: none for regression."""
+        return np.zeros(len(self.y), int) if self.regression else self.y
 
     def held_out(self, split: int) -> tuple[Rows, ...]:
         validation = self.splits[split][1]

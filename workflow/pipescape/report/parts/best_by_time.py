@@ -20,5 +20,5 @@ def best_by_time(results: Results, trials: pd.DataFrame) -> Figure | None:
     rows = trials.dropna(subset="best_validation")
     if rows.empty:
         return None
-    labels = "CPU seconds", f"Validation {results.config['evaluation']['metric']}"
+    labels = "CPU seconds", f"Validation {results.metric()}"
     return run_curves(results, rows, "clock_seconds", "best_validation", labels, whole=False)[0]

@@ -14,11 +14,12 @@ from pipescape.report.runs import run_curves
     "Best so far",
     "The test score of the pipeline that leads on validation. Optimizers never see it, so it can "
     "fall. A line is the mean of the runs and a band their range; a run that has ended keeps its "
-    "last value.",
+    "last value. A study with no test score shows the validation score, as its axis says.",
 )
 def best_so_far(results: Results, trials: pd.DataFrame) -> Figure | None:
-    rows = trials.dropna(subset="best_test").assign(trial=lambda own: own.trial + 1)
+    kind = "validation" if results.untested == results.datasets else "test"
+    rows = trials.dropna(subset=f"best_{kind}").assign(trial=lambda own: own.trial + 1)
     if rows.empty:
         return None
-    label = f"Test {results.config['evaluation']['metric']}"
-    return run_curves(results, rows, "trial", "best_test", ("Trials", label))[0]
+    label = f"{kind.capitalize()} {results.metric()}"
+    return run_curves(results, rows, "trial", f"best_{kind}", ("Trials", label))[0]

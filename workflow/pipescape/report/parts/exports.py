@@ -11,7 +11,8 @@ from pipescape.report.results import Results
     70,
     "Exported pipelines",
     "Each dataset's best pipeline on validation, from any space or stage. In results/best, its "
-    "folder has the fitted model.pkl, and a pipeline.py that reproduces these scores.",
+    "folder has the fitted model.pkl, and a pipeline.py that reproduces these scores; for a "
+    "custom task, what its own export wrote.",
 )
 def exported_pipelines(results: Results, exports: pd.DataFrame) -> pd.DataFrame:
     shown = exports[["dataset", "space", "validation", "test", "pipeline"]]

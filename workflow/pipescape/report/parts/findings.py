@@ -70,8 +70,9 @@ def best_pipeline(results: Results, landscapes: pd.DataFrame) -> Quoting | str |
         return "None: every pipeline that was drawn is invalid."
     best = "The global optimum has" if landscape.enumerated else "The best drawn at random has"
     shared = f". It is one of {landscape.best_count:,} that tie" if landscape.best_count > 1 else ""
+    label = results.fitness_label(landscape.dataset)
     return Quoting(
-        f"{best} a {results.fitness_label} of {text(landscape.best_fitness)}{shared}:",
+        f"{best} a {label} of {text(landscape.best_fitness)}{shared}:",
         landscape.best_pipeline,
     )
 

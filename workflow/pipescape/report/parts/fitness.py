@@ -19,7 +19,7 @@ from pipescape.report.results import Results
     "diamond, the better a blind guess does. Each dataset has its own scale.",
 )
 def fitness_of_samples(results: Results, fitness_quantiles: pd.DataFrame) -> Figure:
-    label = f"Fitness ({results.fitness_label})"
+    label = f"Fitness ({results.fitness_label()})"
     drawing, panels = space_boxes(
         results, fitness_quantiles, "fitness", label, points=False, whis=(5, 95)
     )

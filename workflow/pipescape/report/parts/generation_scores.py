@@ -20,7 +20,7 @@ def generation_scores(results: Results, generations: pd.DataFrame) -> Figure | N
     rows = generations.dropna(subset="mean").assign(generation=lambda own: own.generation + 1)
     if rows.empty:
         return None
-    labels = "Generation", f"Validation {results.config['evaluation']['metric']}"
+    labels = "Generation", f"Validation {results.metric()}"
     drawing, panels = run_curves(results, rows, "generation", "mean", labels)
     colours = optimizer_colours(results)
     for ax, own in panels:

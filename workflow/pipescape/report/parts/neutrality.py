@@ -9,8 +9,6 @@ from pipescape.report import theme
 from pipescape.report.registry import Section, figure
 from pipescape.report.results import Results
 
-LINEAR_BELOW = 0.001
-
 
 @figure(
     Section.NEUTRALITY,
@@ -18,7 +16,7 @@ LINEAR_BELOW = 0.001
     "Neutrality against the tolerance δ",
     "The share of neighbours whose fitness differs by less than δ. A curve's height at the left is "
     "the share that do not differ at all; a dot marks the δ of this study. The line is the mean of "
-    "the walks and the band their range. The scale of δ is logarithmic above 0.001.",
+    "the walks and the band their range. The scale of δ is logarithmic but for its first step.",
 )
 def neutrality_by_tolerance(
     results: Results, neutrality_by_tolerance: pd.DataFrame, metrics: pd.DataFrame
@@ -28,17 +26,17 @@ def neutrality_by_tolerance(
         return None
     colours = theme.space_colours(results)
     means = metrics.groupby(["dataset", "space", "metric"]).value.mean()
-    drawing, panels = theme.dataset_panels(
-        results, rows, "Tolerance δ", "Neutrality", sharex=True, sharey=True
-    )
+    drawing, panels = theme.dataset_panels(results, rows, "Tolerance δ", "Neutrality", sharey=True)
     for ax, own in panels:
-        ax.set_xscale("symlog", linthresh=LINEAR_BELOW, linscale=0.5)
+        least = own.tolerance[own.tolerance > 0].min()
+        ax.set_xscale("symlog", linthresh=least, linscale=0.5)
         theme.plain_ticks(ax.xaxis)
         theme.curves(ax, own, "tolerance", "neutrality", "space", colours)
         for space in own.space.unique():
             used = means[own.dataset.iloc[0], space]
             ax.plot(used.tolerance, used.neutrality, "o", color=colours[space], mec="white")
-        ax.set(xlim=(0, max(1, means[:, :, "tolerance"].max())), ylim=(0, 1.03))
+        reach = max(own.tolerance.max(), means[own.dataset.iloc[0], :, "tolerance"].max())
+        ax.set(xlim=(0, reach), ylim=(0, 1.03))
     theme.space_legend(drawing, results, rows)
     return drawing
 

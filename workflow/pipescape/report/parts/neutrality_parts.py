@@ -23,7 +23,8 @@ FEWEST_CONTEXTS = 10
     "A whole bar is the share of neighbours that are neutral. The dark part predicts exactly what "
     "its origin does, as when a hyperparameter is ignored. The middle part differs by less than "
     "the standard deviation of the origin's folds. The light part differs by more, and is neutral "
-    "only because δ is wide. Exact on enumerated spaces, and otherwise estimated from the walks.",
+    "only because δ is wide. Exact on enumerated spaces, and otherwise estimated from the walks. "
+    "For a custom task, equal scores stand for equal predictions, and there are no folds.",
 )
 def neutrality_parts(results: Results, estimates: pd.DataFrame) -> Figure | None:
     rows = estimates[estimates.metric.isin(PARTS)].dropna(subset="value")
@@ -61,9 +62,12 @@ def kinds_of_neutrality(results: Results, estimates: pd.DataFrame) -> str | None
     identical, noise, _ = (forest.by_metric(estimates)[metric] for metric in PARTS)
     if pd.isna(noise.value):
         return None
+    among = "Of all neighbours" if noise.basis == "exact" else "Of the neighbours drawn"
+    alike = f"{among}, {percent(round(identical.value, 9))}"
+    if "task" in results.record["datasets"][estimates.dataset.iloc[0]]:
+        return f"{alike} have identical scores."
     return (
-        f"{'Of all neighbours' if noise.basis == 'exact' else 'Of the neighbours drawn'}, "
-        f"{percent(round(identical.value, 9))} make identical predictions, and another "
+        f"{alike} make identical predictions, and another "
         f"{percent(round(noise.value, 9))} are neutral within fold-to-fold noise."
     )
 

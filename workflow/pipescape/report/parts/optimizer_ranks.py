@@ -16,8 +16,8 @@ from pipescape.report.runs import optimizer_colours
     10,
     "Mean rank",
     "In each landscape, runs of the same number are ranked by the test score of the pipeline that "
-    "they chose on validation. A line is the 95% interval of the mean over other seeds; with few "
-    "runs it is wide, and the order means little.",
+    "they chose on validation; where a task gives none, by its validation score. A line is the 95% "
+    "interval of the mean over other seeds; with few runs it is wide, and the order means little.",
 )
 def optimizer_ranks(results: Results, races: pd.DataFrame) -> Figure | None:
     ranks, colours = mean_ranks(races), optimizer_colours(results)

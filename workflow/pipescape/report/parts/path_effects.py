@@ -24,7 +24,7 @@ def path_effects(results: Results, pooled_path_effects: pd.DataFrame) -> Figure 
     rows = rows[rows.pipelines >= LEAST_PIPELINES]
     if rows.empty:
         return None
-    label = f"Effect on validation {results.config['evaluation']['metric']}"
+    label = f"Effect on validation {results.metric()}"
     drawing, panels = theme.landscape_panels(results, rows, label, "", 2.3)
     for ax, own in panels:
         own = own.sort_values("coefficient", ascending=False)

@@ -28,19 +28,21 @@ def race_results(results: Results, races: pd.DataFrame) -> pd.DataFrame:
 
 @finding(70, "Optimizers")
 def race_winner(results: Results, races: pd.DataFrame) -> str:
-    means = races.groupby("optimizer", sort=False)[["validation", "test"]].mean().dropna()
+    means = races.groupby("optimizer", sort=False)[["validation", "test"]].mean()
+    means = means.dropna(subset="validation")
     if means.empty:
         return "No run found a valid pipeline."
     leaders = means[is_best(means.validation.to_numpy())]
     tests = list(map(text, leaders.test))
+    on_test = f" ({listed(tests if len(set(tests)) > 1 else tests[:1])} on test)"
     sentences = (
         f"Over {counted(races.run.nunique(), 'run')}, {listed(list(leaders.index))} reached the "
-        f"highest mean validation score, {text(leaders.validation.max())} "
-        f"({listed(tests if len(set(tests)) > 1 else tests[:1])} on test)."
+        f"highest mean validation score, {text(leaders.validation.max())}"
+        f"{'' if leaders.test.hasnans else on_test}."
     )
     if len(leaders) < len(means):
         lead = leaders.validation.max() - means.validation.drop(leaders.index).max()
-        sentences += f" The next is {text(lead) if lead >= 0.001 else 'under 0.001'} behind."
+        sentences += f" The next is {text(lead)} behind."
     if races.regret.notna().any():
         found = (races.regret <= SAME).sum() or "none"
         sentences += f" Of all {counted(len(races), 'run')}, {found} found a validation optimum."

@@ -15,17 +15,19 @@ from pipescape.report.results import Results
     "“What was read”, below, lists every column.",
 )
 def dataset_sizes(results: Results) -> pd.DataFrame:
-    return pd.DataFrame(
+    rows = [
         {
             "Dataset": name,
-            "Rows": read["rows"],
+            "Rows": read.get("rows"),
             "Features": read["features"],
-            "Classes": len(read["classes"]),
-            "Missing values": read["missing_values"],
+            "Classes": len(read.get("classes", ())) or None,
+            "Missing values": read["missing_values"] if read["features"] else None,
+            "Score": results.metric(name),
             "Source": read["source"],
         }
         for name, read in results.record["datasets"].items()
-    )
+    ]
+    return pd.DataFrame(rows, dtype=object).dropna(axis="columns", how="all")
 
 
 @table(

@@ -21,7 +21,7 @@ LEAST_SECONDS = 1e-4
 )
 def score_against_time(results: Results, tradeoff: pd.DataFrame) -> Figure:
     rows = tradeoff.assign(seconds=tradeoff.cpu_seconds.clip(LEAST_SECONDS))
-    label = f"Validation {results.config['evaluation']['metric']}"
+    label = f"Validation {results.metric()}"
     drawing, panels = theme.dataset_panels(results, rows, "CPU seconds", label, height=3.0)
     colours = theme.space_colours(results)
     for ax, own in panels:

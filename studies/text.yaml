@@ -1,0 +1,14 @@
+# HML-Opt's text classification example (its Figure 3), on two corpora from the UCI Machine Learning
+# Repository. docs/tasks.md says how to save them as these files.
+
+datasets:
+  - {name: sms-spam, path: sms-spam.csv, text: text, target: class}
+  - {name: sentiment-sentences, path: sentiment-sentences.csv, text: text, target: class}
+
+spaces: [text]
+
+# Each shard fits the vectorizers and the SVD for itself, and they are most of the cost.
+evaluation: {shards: 1}
+samples: {count: 4, size: 50}
+walks: {count: 2, length: 30, neighbours: 3}
+optimizers: {names: [random, hml-opt], runs: 2, trials: 60}
