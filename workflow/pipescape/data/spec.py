@@ -92,6 +92,9 @@ class DatasetSpec(BaseModel):
     delimiter: str | None = Field(
         None, min_length=1, max_length=1, description="The character between a text file's cells."
     )
+    quoted: bool | None = Field(
+        None, description="Whether quotes in a text file enclose cells, or are plain characters."
+    )
     decimal: Literal[".", ","] | None = Field(
         None, description="The decimal mark; the other mark then separates thousands."
     )

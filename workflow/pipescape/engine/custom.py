@@ -108,8 +108,9 @@ def answering_for(task: type, method: str) -> Iterator[None]:
     except UserError:
         raise
     except Exception as error:
-        lines = traceback.format_exception(error, limit=-3)
-        raise UserError(f"{task.__name__}.{method} failed.\n{''.join(lines).strip()}") from error
+        frames = [at for at in traceback.extract_tb(error.__traceback__) if at.filename != __file__]
+        lines = [*traceback.format_list(frames), *traceback.format_exception_only(error)]
+        raise UserError(f"{task.__name__}.{method} failed.\n{''.join(lines).rstrip()}") from error
 
 
 def check_task(task: CustomTask, names: set[str]) -> None:

@@ -22,7 +22,14 @@ def read_delimited(text: TextIO, spec: DatasetSpec) -> RawTable:
     if any("\0" in line for line in head):
         raise UserError("the file holds NUL characters. Remove them, or name its `encoding`.")
     dialect = _dialect(head, spec.delimiter)
-    table = read_grid(_rows(chain(head, text), dialect), spec.header_row, ragged=False)
+    if spec.text:
+        dialect["quotechar"] = '"'  # In prose, single quotes belong to the words.
+    if spec.quoted is False:
+        dialect |= {"quoting": csv.QUOTE_NONE, "escapechar": None}
+    rows = _rows(chain(head, text), dialect)
+    if spec.text and spec.quoted is None and dialect["delimiter"] == "\t":
+        rows = map(_unless_merged, rows)
+    table = read_grid(rows, spec.header_row, ragged=False)
     _check_delimiter(table, dialect["delimiter"], spec)
     table.point_is_usual = dialect["delimiter"] != ";"
     return table
@@ -34,6 +41,16 @@ def _check_delimiter(table: RawTable, found: str, spec: DatasetSpec) -> None:
         name = next(reversed(table.columns), "")
         if ";" in name and table.columns[name].str.contains(";").all():
             raise UserError("commas or semicolons may part the cells. Name one with `delimiter`.")
+
+
+def _unless_merged(row: Row) -> Row:
+    """Corpora with tabs seldom quote cells, and two stray quotes swallow the rows between."""
+    if any("\n" in cell and "\t" in cell for cell in row[1]):
+        raise UserError(
+            f"a quote in row {row[0]} encloses what may be further rows. Write `quoted: false` if "
+            "quotes are part of the text, or `quoted: true` if they enclose cells."
+        )
+    return row
 
 
 def _dialect(head: list[str], delimiter: str | None) -> dict[str, Any]:
@@ -71,5 +88,6 @@ def _rows(lines: Iterator[str], dialect: dict[str, Any]) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise UserError(
-            f"row {line} has a quote that does not end with its cell ({error}). Correct the row."
+            f"row {line} has a quote that does not end with its cell ({error}). Correct the row, "
+            "or write `quoted: false` if quotes are part of the text."
         ) from None
