@@ -38,7 +38,7 @@ def flaml(python: str, train: pd.DataFrame, test: pd.DataFrame, *settings: int) 
         train.to_parquet(files[0])
         test.to_parquet(files[1])
         script = Path(__file__).with_name("flaml_peer.py")
-        command = [python, "-I", script, *files, *map(str, settings)]
+        command = [python, "-I", *map(str, (script, *files, *settings))]
         printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return Run(*map(float, printed.split()[-3:]))
 

@@ -4,6 +4,7 @@ python flaml_peer.py TRAIN.parquet TEST.parquet SECONDS CORES SEED
 """
 
 import sys
+import warnings
 from time import monotonic, process_time
 
 import pandas as pd
@@ -11,6 +12,7 @@ from flaml import AutoML
 
 
 def main() -> None:
+    warnings.simplefilter("ignore")
     train, test = map(pd.read_parquet, sys.argv[1:3])
     seconds, cores, seed = map(int, sys.argv[3:])
     model = AutoML(metric="accuracy", time_budget=seconds, n_jobs=cores, seed=seed, verbose=0)

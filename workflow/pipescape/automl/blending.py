@@ -1,29 +1,22 @@
 """Choose the final model from the candidates' held-out predictions."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from pipescape.automl import confidence
-from pipescape.automl.board import Board, Candidate, Family
+from pipescape.automl.board import Board, Candidate
 
 PICKS = 25
 """Members are picked this many times, with replacement; so it is also the most members."""
-PER_FAMILY = 4
 TILTS = (0, 0.25, -0.25, 0.5, -0.5, 0.75, 1)
 BLOCK = 20_000
 
 
 def blend(board: Board) -> dict[Candidate, float]:
     """Weights whose average has a low Brier score, by forward selection (Caruana et al., 2004)."""
-    seen: Counter[Family] = Counter()
-    pool = []
-    for each in board.finishers:
-        seen[each.family] += 1
-        if seen[each.family] <= PER_FAMILY:
-            pool.append(each)
+    pool = board.contenders()
     if not pool:
         return {}
     errors = np.array([confidence.residuals(c.probabilities, board.truth).ravel() for c in pool])

@@ -1,7 +1,10 @@
 """The candidates of a search, and how they stand."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +16,7 @@ from pipescape.grammar.symbols import Pipeline
 from pipescape.steps.text import split_steps
 
 Family = tuple[float, str]
+PER_FAMILY = 4
 HOPELESS = 1.6
 """A candidate with this many times the leader's loss is of no use even for variety."""
 
@@ -41,7 +45,7 @@ class Candidate:
     kept: Order | None = None
     """The fit whose model is at hand."""
 
-    @property
+    @cached_property
     def family(self) -> Family:
         return family_of(self.pipeline)
 
@@ -89,6 +93,16 @@ class Board:
         self.finishers.append(candidate)
         self.finishers.sort(key=lambda each: (each.loss, each.number))
 
+    def contenders(self) -> list[Candidate]:
+        """The best few finishers of each family."""
+        seen: Counter[Family] = Counter()
+        best = []
+        for each in self.finishers:
+            seen[each.family] += 1
+            if seen[each.family] <= PER_FAMILY:
+                best.append(each)
+        return best
+
     def is_beaten(self, candidate: Candidate) -> bool:
         """Whether its rows so far show it behind the best of its family, or far behind all."""
         kin = (each for each in self.finishers if each.family == candidate.family)
@@ -119,7 +133,7 @@ class Board:
         return leaderboard(rows)
 
 
-def leaderboard(rows: list[dict[str, object]]) -> pd.DataFrame:
+def leaderboard(rows: list[dict[str, Any]]) -> pd.DataFrame:
     columns = "trial pipeline status validation brier weight splits rows cpu_seconds error"
     table = pd.DataFrame(rows, columns=columns.split())
     return table.sort_values(["validation", "brier"], ascending=[False, True], ignore_index=True)

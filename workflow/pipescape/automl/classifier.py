@@ -26,7 +26,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    seconds : the time that `fit` takes at most, final fits included.
+    seconds : the time on the clock for `fit`, final fits included.
     n_jobs : worker processes; -1 for one a core.
     random_state : seeds the splits, the search and every estimator.
     scoring : a scikit-learn scorer, or its name.
@@ -124,7 +124,7 @@ def _tabular(X: Any) -> Any:
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
         X = np.asarray(X, dtype=object)
     X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
-    check_size(*X.shape, what="X")
+    check_size(X.shape[0], X.shape[1], "X")
     return X.toarray() if sparse.issparse(X) else X
 
 

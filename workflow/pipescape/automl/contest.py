@@ -20,7 +20,8 @@ PROBE_CELLS = 250_000
 PROBE_ROWS = 4000
 """A table past either size is first fitted in part, to see what a candidate would cost."""
 GROWTH = 4
-FINAL_FIT = 1.6
+NEAR = 1.1
+FINAL_FIT = 1.5
 """The time set aside for a fit on every row, in fits on a split."""
 
 
@@ -28,8 +29,10 @@ FINAL_FIT = 1.6
 class Rules:
     deadline: float
     """When the final fits must be done, on the monotonic clock."""
+    margin: float
+    """The seconds by which they are planned to be early."""
     fit_seconds: float
-    """The CPU time of one fit on a split, at most."""
+    """The CPU time of a fit whose cost is not foreseen, at most."""
     workers: int
     trials: float
     racing: bool
@@ -41,6 +44,8 @@ class Contest:
         self._pool, self._fitter, self._board, self._rules = pool, fitter, board, rules
         self._running: dict[str, tuple[Candidate, Course]] = {}
         self._weights: Weights = {}
+        self._curve: list[tuple[int, float]] = []
+        """The rows and the loss of every fit on the first split."""
         self._rows = max(len(train) for train, _ in fitter.splits)
 
     def search(self, proposer: Proposer, show: Callable[[], object]) -> None:
@@ -58,6 +63,10 @@ class Contest:
             self._listen(left)
             show()
         self._pool.cancel()
+        for candidate, _ in self._running.values():
+            if candidate.splits == len(self._fitter.splits):  # Only a larger fit was cut short.
+                board.finish(candidate)
+                self._weights = rules.choose(board)
         self._running.clear()
 
     def final_models(self, show: Callable[[], object]) -> dict[Candidate, tuple[Any, float]]:
@@ -87,7 +96,8 @@ class Contest:
             order = course.send(result)
         except StopIteration:
             return
-        limit = None if order.split == EVERY_ROW else self._rules.fit_seconds
+        foreseen = order.split == EVERY_ROW or (self._rules.racing and candidate.splits)
+        limit = None if foreseen else self._rules.fit_seconds
         self._running[repr(order)] = candidate, course
         self._pool.add(order.job(str(candidate.pipeline), limit))
 
@@ -108,8 +118,8 @@ class Contest:
                 candidate.loss = math.inf
         if candidate.status == "unfinished":
             self._board.finish(candidate)
-            before, self._weights = self._weights, self._rules.choose(self._board)
-            for each in {candidate, *before} - {*self._weights}:
+            self._weights = self._rules.choose(self._board)
+            for each in {*self._board.finishers} - {*self._board.contenders(), *self._weights}:
                 self._keep(each, None)
         else:
             candidate.logits.clear()
@@ -134,9 +144,15 @@ class Contest:
                 slowdown = result.validation / candidate.fit_seconds
                 power = max(power, math.log(slowdown, rows / candidate.rows))
             candidate.rows, candidate.fit_seconds = rows, result.validation
-            allowed = 0.8 * min(self._rules.fit_seconds, max(self._time_to_search(), 0))
-            affordable = (allowed / candidate.fit_seconds) ** (1 / power)
+            affordable = (self._allowance(candidate) / candidate.fit_seconds) ** (1 / power)
             rows = min(int(rows * min(affordable, GROWTH)), self._rows)
+
+    def _allowance(self, candidate: Candidate) -> float:
+        """The seconds for its next larger fit: most of what is left, if it is near the front."""
+        most = 0.6 * max(self._time_to_search(), 0) / len(self._fitter.splits)
+        self._curve.append((candidate.rows, candidate.loss))
+        best = min(loss for rows, loss in self._curve if rows <= candidate.rows)
+        return most if candidate.loss <= NEAR * best else min(most, self._rules.fit_seconds / 4)
 
     def _final_order(self, member: Candidate) -> Order | None:
         """None if its model has nearly every row, or as many as it could afford."""
@@ -158,7 +174,7 @@ class Contest:
         costs = (member.fit_seconds for member in self._weights if self._final_order(member))
         for cost in sorted(costs, reverse=True):
             loads[loads.index(min(loads))] += FINAL_FIT * cost
-        return self._rules.deadline - max(loads) - time.monotonic()
+        return self._rules.deadline - self._rules.margin - max(loads) - time.monotonic()
 
     def _keep(self, candidate: Candidate, order: Order | None) -> None:
         if candidate.kept:

@@ -14,6 +14,8 @@ from pipescape.search.ranges import derive_at, share_of
 
 STEP = 0.2
 """The spread of a move along a range, as a share of it."""
+OVERHEAD = 0.005
+"""The seconds that a fit costs outside the worker."""
 FRESH = 0.2
 """The share of candidates that are drawn anew, and not moved from their family's best."""
 
@@ -49,10 +51,10 @@ class Tuner:
         spent: dict[Family, float] = defaultdict(float)
         best: dict[Family, Candidate] = {}
         for each in sorted(self._board.candidates.values(), key=lambda each: each.loss):
-            spent[each.family] += each.cpu_seconds
+            spent[each.family] += each.cpu_seconds + OVERHEAD * max(each.splits, 1)
             best.setdefault(each.family, each)
         unmet = (self._root.sample(self._random) for _ in range(3))
-        owed = {family: spent[family] * (rank + 1) for rank, family in enumerate(best, 1)}
+        owed = {family: spent[family] * (rank + 1) ** 2 for rank, family in enumerate(best, 1)}
         return [
             *(each for each in unmet if family_of(each) not in best),
             *(best[family].pipeline for family in sorted(owed, key=owed.__getitem__)),

@@ -52,7 +52,7 @@ def search(
     """The model, and the leaderboard. The budget counts from `started` on the monotonic clock."""
     space = load_space(options.grammar, X.shape[1], bool(np.isnan(X).any()))
     limits = Limits.checked({"timeout_seconds": options.seconds, "memory_mb": options.memory_mb})
-    deadline = started + 0.97 * options.seconds
+    deadline = started + options.seconds
     priors = np.bincount(y) / len(y)
     if options.seconds < LEAST_SECONDS or len(y) < LEAST_ROWS:
         return _fall_back(stopgap(X, y, 0.8 * (deadline - time.monotonic()), seed), priors, [])
@@ -95,7 +95,8 @@ def _rules(options: Options, space: Space, fitter: Fitter, deadline: float, work
             trials = min(len(first_candidates(space)), options.seconds // 2)
     share = min(0.3 * workers / (len(fitter.splits) + 1), 0.3)
     choose = blending.blend if options.ensemble else blending.single
-    return Rules(deadline, share * options.seconds, workers, trials, racing, choose)
+    margin = 0.3 + 0.03 * options.seconds
+    return Rules(deadline, margin, share * options.seconds, workers, trials, racing, choose)
 
 
 def _proposer(options: Options, space: Space, seed: int, board: Board, racing: bool) -> Proposer:
