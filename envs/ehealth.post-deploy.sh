@@ -1,0 +1,1 @@
+pipescape.post-deploy.sh

@@ -1,0 +1,1 @@
+"""Custom tasks that ship with pipescape. They use its public interface alone."""

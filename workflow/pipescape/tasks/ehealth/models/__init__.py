@@ -1,0 +1,28 @@
+"""The classifiers. Each is made from a seed and its arguments, and gives probabilities."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from pipescape.tasks.ehealth.examples import Examples
+from pipescape.tasks.ehealth.models import classic, network, sequences
+
+
+class Model(Protocol):
+    def fit(self, examples: Examples, classes: np.ndarray) -> Any:
+        """Returns the model. Classes are numbered from 0, and each occurs."""
+
+    def predict_proba(self, examples: Examples) -> np.ndarray: ...
+
+
+MODELS: dict[str, Callable[..., Model]] = {
+    "LogisticRegression": classic.logistic_regression,
+    "NaiveBayes": classic.naive_bayes,
+    "SVM": classic.svm,
+    "DecisionTree": classic.decision_tree,
+    "Boosting": classic.boosting,
+    "Network": network.Network,
+}
+SEQUENCE_MODELS: dict[str, Callable[..., Model]] = {"HMM": sequences.Hmm, "CRF": sequences.Crf}
+"""These need every word of a sentence in turn, so they serve A and AB only."""
