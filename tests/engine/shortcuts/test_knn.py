@@ -124,6 +124,15 @@ def test_radius_labels_are_the_plain_ones_or_left_out(kind, p):
         np.testing.assert_array_equal(labels, plain_labels(members[position], fold))
 
 
+@pytest.mark.parametrize("kind", MATRICES)
+def test_wide_rows_are_scanned_by_their_products(kind):
+    fold = random_fold(kind, n_features=20)
+    assert_answers_all(predict_neighbours, grid([1, 6], 2), fold)
+    members = [RadiusNeighborsClassifier(r, weights=w) for r in (1, 3, 7.7) for w in WEIGHTS]
+    for position, labels in predict_radius(members, fold):
+        np.testing.assert_array_equal(labels, plain_labels(members[position], fold))
+
+
 def test_a_row_without_neighbours_is_left_to_the_plain_fit():
     members = [RadiusNeighborsClassifier(radius, weights="distance") for radius in (0.01, 5)]
     assert list(dict(predict_radius(members, random_fold("continuous")))) == [1]

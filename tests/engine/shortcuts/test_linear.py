@@ -3,7 +3,7 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_wine
@@ -14,8 +14,8 @@ from sklearn.svm import LinearSVC
 
 from pipescape.engine.fitting.fold import Fold
 from pipescape.engine.shortcuts.linear.ridge import predict_ridge
-from pipescape.engine.shortcuts.linear.sgd import drop_unread_arguments
-from pipescape.engine.shortcuts.linear.svc_l1 import l1_svc_weights, predict_l1_svc
+from pipescape.engine.shortcuts.linear.sgd import drop_unread_arguments, predict_online
+from pipescape.engine.shortcuts.linear.svc import predict_svc, svc_weights
 from pipescape.engine.shortcuts.registry import FAMILIES
 from pipescape.steps.rebuilt import normalized_ridge
 from tests.engine.shortcuts.plain import assert_answers_all, make_fold, plain_labels
@@ -30,6 +30,23 @@ RIDGES = [
     RidgeClassifierCV((1e3, 1e-2, 30), cv=4, fit_intercept=False),
     normalized_ridge(RidgeClassifierCV(cv=2)),
 ]
+ONLINE = [
+    SGDClassifier(random_state=3),
+    SGDClassifier("perceptron", alpha=0.01, fit_intercept=False, max_iter=4, random_state=0),
+    SGDClassifier(penalty=None, learning_rate="pa1", eta0=0.5, random_state=1),
+    Perceptron(n_iter_no_change=2),
+]
+DUALS = [
+    LinearSVC(random_state=0),
+    LinearSVC(C=0.05, class_weight="balanced", intercept_scaling=3.0, random_state=1),
+    LinearSVC(fit_intercept=False, max_iter=7, random_state=2),
+]
+
+
+def wide_fold(classes, seed=0, convert=lambda X: X):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(100, 6)) @ rng.normal(size=(6, 70)) + rng.normal(0, 0.3, (100, 70))
+    return make_fold(convert(X), (X[:, :classes] + rng.normal(size=(100, classes))).argmax(axis=1))
 
 
 def l1_svc(**arguments):
@@ -53,11 +70,46 @@ def test_ridge_labels(model, fold):
 )
 def test_l1_svc_follows_liblinear(fold, arguments):
     model = l1_svc(**arguments)
-    assert_answers_all(predict_l1_svc, [model], fold)
+    assert_answers_all(predict_svc, [model], fold)
     with warnings.catch_warnings(action="ignore"):
         expected = clone(model).fit(fold.X, fold.y).coef_
-    weights = l1_svc_weights(model, fold)[:, : fold.X.shape[1]]
+    weights = svc_weights(model, fold)[:, : fold.X.shape[1]]
     np.testing.assert_allclose(weights, expected, atol=1e-7)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("model", DUALS)
+def test_the_dual_follows_liblinear(model, classes):
+    fold = wide_fold(classes)
+    assert_answers_all(predict_svc, [model], fold)
+    expected = clone(model).fit(fold.X, fold.y).coef_
+    np.testing.assert_allclose(svc_weights(model, fold)[:, :70], expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_online_labels(classes):
+    assert_answers_all(predict_online, ONLINE, wide_fold(classes))
+
+
+def test_narrow_data_is_left_to_the_plain_fit():
+    assert not list(predict_online(ONLINE, WINE))
+    assert not list(predict_svc(DUALS, WINE))
+
+
+@settings(max_examples=80)
+@given(
+    st.sampled_from(ONLINE + DUALS),
+    st.integers(2, 4),
+    st.integers(0, 999),
+    st.sampled_from([np.exp, np.zeros_like, lambda X: (X > 3) / 10, lambda X: X[:, [0] * 70] > 0]),
+)
+def test_wide_data_full_of_ties_gets_the_plain_labels_or_none(model, classes, seed, convert):
+    fold = wide_fold(classes, seed, convert)
+    expected = plain_labels(model, fold)
+    with np.errstate(all="ignore"):
+        answers = {0: expected} | dict(FAMILIES[type(model)].predict([model], fold))
+    np.testing.assert_array_equal(answers[0], expected)
 
 
 @given(st.sampled_from([*RIDGES, l1_svc()]), st.integers(0, 999), st.integers(1, 3))
@@ -76,7 +128,7 @@ def test_repeated_rows_and_columns_and_a_rare_class(model, seed, n_values):
 
 def test_a_draw_between_classes_is_left_to_the_plain_fit():
     fold = Fold(np.zeros((30, 2)), np.arange(30) % 3, (np.zeros((4, 2)),))
-    assert not list(predict_l1_svc([l1_svc()], fold))
+    assert not list(predict_svc([l1_svc()], fold))
     with pytest.raises(FloatingPointError):
         list(predict_ridge([RidgeClassifier()], fold))
 
@@ -84,7 +136,10 @@ def test_a_draw_between_classes_is_left_to_the_plain_fit():
 @pytest.mark.parametrize(
     "model",
     [
-        LinearSVC(random_state=0),
+        LinearSVC(dual=False, random_state=0),
+        SGDClassifier(loss="log_loss", random_state=0),
+        SGDClassifier(average=True, random_state=0),
+        Perceptron(penalty="l1"),
         l1_svc(dual=True),
         l1_svc(loss="hinge"),
         RidgeClassifier(solver="sag"),

@@ -15,6 +15,7 @@ from tests.engine.shortcuts.test_rbm import SAME_EXPONENTIAL
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
+LAYOUTS = [np.ascontiguousarray, np.asfortranarray, sparse.csr_matrix, sparse.csc_matrix]
 ACTIVATIONS = ["identity", "logistic", "tanh", "relu"]
 
 
@@ -27,7 +28,7 @@ def wine():
     rows=st.integers(30, 450),
     columns=st.sampled_from([1, 3, 8, 19, 300]),
     classes=st.sampled_from([2, 3, 5, 11]),
-    layout=st.sampled_from([np.ascontiguousarray, np.asfortranarray, sparse.csr_matrix]),
+    layout=st.sampled_from(LAYOUTS),
     sizes=st.sampled_from([(100,), 1, (), (13, 7), (10, 1, 21)]),
     activation=st.sampled_from(ACTIVATIONS),
     batch_size=st.sampled_from(["auto", 29]),
@@ -68,8 +69,9 @@ def test_stops_at_the_plain_fits_epoch(wine):
     assert training.epochs == mlp.fit(wine.X, wine.y).n_iter_ < mlp.max_iter
 
 
-def test_sparse_rows(wine):
-    X, *held_out = map(sparse.csr_matrix, wine.matrices)
+@pytest.mark.parametrize("layout", LAYOUTS[2:])
+def test_sparse_rows(wine, layout):
+    X, *held_out = map(layout, wine.matrices)
     members = [MLPClassifier(max_iter=30, random_state=0)]
     assert_answers_all(mlp_labels, members, Fold(X, wine.y, tuple(held_out)))
 

@@ -12,11 +12,13 @@ from sklearn.svm import SVC, NuSVC
 
 from pipescape.engine.fitting.fold import Fold
 from pipescape.engine.shortcuts.registry import FAMILIES
+from pipescape.engine.shortcuts.rows import dense_rows
 from pipescape.engine.shortcuts.svm.family import (
     drop_unread_arguments,
     fit_machine,
     kernel_of,
     predict_svm,
+    rows_of,
 )
 from pipescape.steps.rebuilt import WithProbabilities
 from tests.engine.shortcuts.plain import assert_answers_all, make_fold, plain_labels
@@ -30,6 +32,14 @@ NOISE = make_fold(RNG.normal(size=(300, 4)), RNG.integers(2, size=300))
 TIED = make_fold(RNG.integers(2, size=(200, 3)), RNG.integers(4, size=200))
 TENTHS = make_fold(100 + RNG.integers(5, size=(200, 2)) / 10, RNG.integers(3, size=200))
 CONSTANT = make_fold(np.zeros((60, 2)), np.arange(60) % 3)
+WIDE = make_fold(RNG.normal(size=(120, 70)), RNG.integers(3, size=120))
+SCATTERED = sparse.random(150, 60, 0.2, random_state=0)
+SPARSE = [
+    make_fold(SCATTERED.tocsr(), RNG.integers(3, size=150)),
+    make_fold(SCATTERED.tocsr(), RNG.random(150) < 0.1),
+    make_fold((SCATTERED > 0).tocsc() / 10, RNG.integers(2, size=150)),
+]
+FOLDS = [WINE, RAW_WINE, CANCER, NOISE, TIED, TENTHS, CONSTANT, WIDE, *SPARSE]
 
 ARGUMENTS = st.fixed_dictionaries(
     {
@@ -48,8 +58,8 @@ MODELS = st.builds(SVC, C=st.sampled_from([0.03, 1, 70.0, 32768.0])) | st.builds
 )
 
 
-@settings(max_examples=150)
-@given(MODELS, ARGUMENTS, st.sampled_from([WINE, RAW_WINE, CANCER, NOISE, TIED, TENTHS, CONSTANT]))
+@settings(max_examples=220)
+@given(MODELS, ARGUMENTS, st.sampled_from(FOLDS))
 def test_the_fit_is_libsvms_to_the_bit_or_left_to_it(model, arguments, fold):
     model.set_params(**arguments)
     try:
@@ -57,18 +67,21 @@ def test_the_fit_is_libsvms_to_the_bit_or_left_to_it(model, arguments, fold):
     except OverflowError:
         assert model.kernel == "poly"
         return
-    except FloatingPointError:
+    except FloatingPointError as error:
+        if "sparse sums" in str(error):
+            return
         answers = {}
     if not answers:
         with pytest.raises(ValueError, match=r"infeasible|not finite"):
             plain_labels(model, fold)
         return
     np.testing.assert_array_equal(answers[0], plain_labels(model, fold))
-    machine, steps = fit_machine(model, fold.X, fold.y, kernel_of(model, fold.X), model.max_iter)
+    X = rows_of(fold, dense_rows(fold)[0])
+    machine, steps = fit_machine(model, X, fold.y, kernel_of(model, fold.X, X), model.max_iter)
     with warnings.catch_warnings(action="ignore"):
         model.fit(fold.X, fold.y)
     assert steps == model.n_iter_.max()
-    np.testing.assert_array_equal(machine.coefs, model._dual_coef_)
+    np.testing.assert_array_equal(machine.coefs, sparse.csr_array(model._dual_coef_).toarray())
     np.testing.assert_array_equal(machine.intercepts, model._intercept_)
 
 
@@ -92,6 +105,11 @@ def test_dropped_arguments_change_nothing(kind, kernel, convert):
         simple = clone(step).set_params(**drop_unread_arguments(step))
         assert "ovo" not in repr(simple)
         np.testing.assert_array_equal(plain_labels(simple, fold), plain_labels(step, fold))
+
+
+@pytest.mark.parametrize("fold", SPARSE)
+def test_sparse_rows(fold):
+    assert_answers_all(predict_svm, [SVC()], fold)
 
 
 def test_leaves_the_rest_to_the_plain_fit():

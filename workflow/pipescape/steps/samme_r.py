@@ -20,15 +20,18 @@ def centred_log(probabilities: np.ndarray) -> np.ndarray:
 
 
 def reweighted(
-    weights: np.ndarray, probabilities: np.ndarray, labels: np.ndarray, learning_rate: float
-) -> np.ndarray:
-    """The next round's row weights, before they are scaled to sum to one.
+    weights: np.ndarray, own_logs: np.ndarray, wrong: np.ndarray, learning_rate: float
+) -> np.ndarray | None:
+    """The next round's row weights, or None if boosting ends here.
 
     The paper's exponent, -(K-1)/K · y·log p with y coded as 1 and -1/(K-1), is minus the
-    centred log probability of the row's own class.
+    centred log probability of the row's own class, which `own_logs` holds.
     """
-    own_class = centred_log(probabilities)[np.arange(len(labels)), labels]
-    return weights * np.exp(-learning_rate * own_class)
+    if not weights[wrong].any():
+        return None
+    weights = weights * np.exp(-learning_rate * own_logs)
+    total = weights.sum()
+    return weights / total if 0 < total < np.inf else None
 
 
 class SammeRClassifier(ClassifierMixin, BaseEstimator):
@@ -65,13 +68,11 @@ class SammeRClassifier(ClassifierMixin, BaseEstimator):
             learner = self._new_learner(random).fit(X, labels, sample_weight=weights)
             self.estimators_.append(learner)
             probabilities = learner.predict_proba(X)
-            if not weights[probabilities.argmax(axis=1) != labels].any():
+            own_logs = centred_log(probabilities)[np.arange(len(labels)), labels]
+            wrong = probabilities.argmax(axis=1) != labels
+            if (following := reweighted(weights, own_logs, wrong, self.learning_rate)) is None:
                 break
-            weights = reweighted(weights, probabilities, labels, self.learning_rate)
-            total = weights.sum()
-            if not 0 < total < np.inf:
-                break
-            weights /= total
+            weights = following
         return self
 
     def staged_predict(self, X: Any) -> Iterator[np.ndarray]:

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 
-from pipescape.engine.shortcuts.networks.compiling import padded, padded_copy
 from pipescape.engine.shortcuts.networks.logistic import POWERS, draw_from_logits
 from pipescape.engine.shortcuts.networks.mlp_passes import LOGISTIC, activate
 from pipescape.engine.shortcuts.networks.products import Product
 from pipescape.engine.shortcuts.networks.twister import read, resized, skip, take_over
+from pipescape.engine.shortcuts.tracing import padded, padded_copy
 from tests.engine.shortcuts.test_rbm import SAME_EXPONENTIAL
 
 

@@ -7,11 +7,11 @@ from sklearn.datasets import make_classification
 from pipescape.engine.fitting.fold import Fold
 from tests.engine.shortcuts.plain import make_fold
 
-KINDS = ("smooth", "tied", "binary", "crowded", "absent", "indicators", "sparse")
+KINDS = ("smooth", "tied", "binary", "crowded", "absent", "indicators", "sparse", "wide")
 
 
 def awkward_fold(kind, seed=0, rows=200):
-    """All but `smooth` have a constant column, a copied one, and repeated rows."""
+    """All but `smooth` have a constant column and a copied one; most have repeated rows."""
     shares = [0.3, 0.7] if kind in ("binary", "crowded") else [0.2, 0.3, 0.5]
     X, y = make_classification(
         rows,
@@ -23,6 +23,10 @@ def awkward_fold(kind, seed=0, rows=200):
         random_state=seed,
     )
     if kind == "smooth":
+        return make_fold(X, y)
+    if kind == "wide":
+        X[:, 0] = np.round(X[:, 0])
+        X = np.c_[(X[:, :, None] * X[:, None]).reshape(rows, -1), X, np.exp(X), np.ones(rows)]
         return make_fold(X, y)
     X[:, :4] = np.round(X[:, :4] * [0.5, 1, 2, 5])
     X = np.c_[X, np.ones(rows), -X[:, 2]]

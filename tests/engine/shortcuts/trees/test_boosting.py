@@ -83,7 +83,7 @@ def test_newton_steps_round_as_numpy_does():
     assert list(steps) == [*(residuals[m].mean() * 0.75 / curvatures[m].mean() for m in masks), 0]
 
 
-@pytest.mark.parametrize("kind", ["tied", "binary", "indicators"])
+@pytest.mark.parametrize("kind", ["tied", "binary", "indicators", "wide"])
 def test_training_scores_match_to_the_last_bit(kind):
     fold, model = awkward_fold(kind), GradientBoostingClassifier(n_estimators=15, random_state=0)
     boosting = gradient_boosting.Boosting(model, fold)

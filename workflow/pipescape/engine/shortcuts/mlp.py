@@ -41,9 +41,11 @@ def run_key(mlp: MLPClassifier) -> Hashable | None:
 
 @family(MLPClassifier, key=run_key)
 def mlp_labels(members: Sequence[MLPClassifier], fold: Fold) -> Iterator[tuple[int, np.ndarray]]:
-    """Holds for finite dense or CSR data of several classes, while the weights stay finite."""
+    """Holds for finite data of several classes, sorted if CSC, while the weights stay finite."""
     classes, labels = np.unique(fold.y, return_inverse=True)
-    if not fold.finite or getattr(fold.X, "format", None) == "csc" or len(classes) < 2:
+    if not fold.finite or len(classes) < 2:
+        return
+    if getattr(fold.X, "format", None) == "csc" and not fold.X.copy().has_canonical_format:
         return
     training = Training(members[0], fold.X, labels)
     answers: dict[int, np.ndarray] = {}

@@ -4,7 +4,6 @@ import copy
 from functools import partial
 
 import numpy as np
-from numba import njit
 from scipy.special import digamma
 from sklearn.feature_selection import (
     GenericUnivariateSelect,
@@ -16,6 +15,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
 from pipescape.engine.fitting.fold import Fold, Matrix
+from pipescape.engine.shortcuts.compiling import kernel
 from pipescape.engine.shortcuts.registry import Estimator, transforms
 
 NEIGHBOURS = 3
@@ -53,7 +53,8 @@ def mutual_information(X: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
     radii = np.empty_like(columns)
     for label in np.unique(y):
         radii[:, y == label] = _neighbour_distances(columns[:, y == label])
-    counts = _count_closer(columns, np.sort(columns), np.nextafter(radii, 0))
+    counts = np.empty(columns.shape, np.int64)
+    _count_closer(columns, np.sort(columns), np.nextafter(radii, 0), counts)
     shared = digamma(len(y)) + digamma(np.minimum(NEIGHBOURS, sizes - 1)).mean()
     digammas = digamma(np.arange(len(y) + 1))
     return np.maximum(0, shared - digamma(sizes).mean() - digammas[counts].mean(axis=1))
@@ -78,10 +79,11 @@ def _neighbour_distances(columns: np.ndarray) -> np.ndarray:
     return values
 
 
-@njit(cache=True)
-def _count_closer(columns: np.ndarray, ordered: np.ndarray, radii: np.ndarray) -> np.ndarray:
+@kernel
+def _count_closer(
+    columns: np.ndarray, ordered: np.ndarray, radii: np.ndarray, counts: np.ndarray
+) -> None:
     """How many values of its row lie within each value's radius, itself included."""
-    counts = np.empty(columns.shape, np.int64)
     for row in range(len(columns)):
         for i in range(columns.shape[1]):
             centre, radius = columns[row, i], radii[row, i]
@@ -92,4 +94,3 @@ def _count_closer(columns: np.ndarray, ordered: np.ndarray, radii: np.ndarray) -
                 last += half * (ordered[row, last + half] - centre <= radius)
                 span -= half
             counts[row, i] = last - first + 1
-    return counts

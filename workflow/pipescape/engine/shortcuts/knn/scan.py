@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
+
+from pipescape.engine.shortcuts.compiling import kernel
 
 MAX_POWER = 15
+MANY_FEATURES = 16
+"""From here on, a matrix product is quicker than the gaps."""
+
 BLOCK_CELLS = 1 << 17
 EPSILON = np.finfo(float).eps
 
@@ -30,16 +34,24 @@ class Scan:
         # covers the rounded exponent of a root, and the last term powers that underflow.
         roundings = 1000 + 8 * (X.shape[1] + roundings)
         self._margin = roundings * EPSILON * diameter + 1e-290 ** (1 / self.power)
-        self._squared_margin = 4 * (X.shape[1] + 4) * EPSILON * (extent @ extent) + 1e-290
+        self._squared_margin = 8 * (X.shape[1] + 4) * EPSILON * (extent @ extent) + 1e-290
 
     def blocks(self) -> Iterator[tuple[int, np.ndarray]]:
         """The first query of each block and its distances raised to `power`, in one buffer."""
         columns, step = np.array(self.X.T, order="C"), max(1, BLOCK_CELLS // len(self.X))
+        expanded = self.dot_products and len(columns) >= MANY_FEATURES
+        squares = np.einsum("ij,ij->j", columns, columns)
         buffer = np.empty((step, len(self.X)))
         for start in range(0, len(self.queries), step):
             block = self.queries[start : start + step].copy()
             powers = buffer[: len(block)]
-            _sum_powers(columns, block, 0 if self.p == np.inf else self.power, powers)
+            if expanded:
+                np.matmul(-2 * block, columns, out=powers)
+                powers += squares
+                powers += np.square(block).sum(axis=1, keepdims=True)
+                np.abs(powers, out=powers)
+            else:
+                _sum_powers(columns, block, 0 if self.p == np.inf else self.power, powers)
             yield start, powers
 
     def error(self, distances: np.ndarray | float) -> np.ndarray | float:
@@ -50,7 +62,7 @@ class Scan:
         return self._margin + self._squared_margin / np.maximum(distances, root)
 
 
-@njit(cache=True)
+@kernel
 def _sum_powers(columns: np.ndarray, queries: np.ndarray, power: int, out: np.ndarray) -> None:
     """Sum the gaps between each query and row, raised to `power`; for 0, take the largest."""
     n_features, n_rows = columns.shape

@@ -10,6 +10,7 @@ from sklearn.neighbors import BallTree, KDTree
 
 from pipescape.engine.fitting.fold import Fold
 from pipescape.engine.shortcuts.registry import Estimator
+from pipescape.engine.shortcuts.rows import distinct_rows
 
 NAMED_POWERS = {"manhattan": 1, "euclidean": 2, "chebyshev": np.inf}
 METRIC_NAMES = {p: name for name, p in NAMED_POWERS.items()}
@@ -69,8 +70,7 @@ class Searcher:
 
     def _distinct(self) -> tuple[np.ndarray, np.ndarray]:
         rows = np.ascontiguousarray(np.vstack(self.fold.held_out))
-        as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
-        _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
+        first, inverse = distinct_rows(rows)
         return rows[first], inverse
 
     def _once_each(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,8 +6,8 @@ margins the distances lie.
 """
 
 import numpy as np
-from numba import njit
 
+from pipescape.engine.shortcuts.compiling import kernel
 from pipescape.engine.shortcuts.knn.scan import Scan
 
 UNSETTLED = -1
@@ -40,7 +40,7 @@ def settled_votes(
     return votes.transpose(1, 2, 0)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def _vote(
     keys: np.ndarray,
     label_mask: int,

@@ -1,5 +1,5 @@
 """Shortcuts for linear classifiers."""
 
-from pipescape.engine.shortcuts.linear import logistic, ridge, sgd, svc_l1
+from pipescape.engine.shortcuts.linear import logistic, ridge, sgd, svc
 
-__all__ = ["logistic", "ridge", "sgd", "svc_l1"]
+__all__ = ["logistic", "ridge", "sgd", "svc"]

@@ -1,12 +1,11 @@
-"""liblinear's coordinate descent under an L1 penalty, with its random order and its shrinking."""
+"""liblinear's coordinate descents, with their random order and their shrinking."""
 
 import numpy as np
-from numba import njit
+
+from pipescape.engine.shortcuts.compiling import inlined, kernel, reordering_kernel
 
 MAX_ROUNDS, MAX_HALVINGS = 1000, 20
 SMALLEST_STEP, SUFFICIENT_DECREASE = 1e-12, 0.01
-
-inlined = njit(error_model="numpy", forceinline=True)
 
 
 class Draws:
@@ -59,7 +58,7 @@ def _newton(weight: float, slope: float, curvature: float) -> tuple[float, float
     return step, abs(slope) - 1 if abs(slope) > 1 else 0.0
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def descend_quadratic(
     hessian: np.ndarray,
     gradient: np.ndarray,
@@ -102,7 +101,7 @@ def descend_quadratic(
     return MAX_ROUNDS, used
 
 
-@njit(cache=True, error_model="numpy", fastmath={"reassoc", "nsz"})
+@reordering_kernel
 def descend_squared_hinge(
     columns: np.ndarray,
     costs: np.ndarray,
@@ -156,6 +155,48 @@ def descend_squared_hinge(
             idle_below = 1 - worst / n_rows
         elif size < n_features:
             size, idle_below = n_features, -np.inf
+        else:
+            break
+    return used
+
+
+@kernel
+def descend_dual(
+    products: np.ndarray,
+    signs: np.ndarray,
+    ridges: np.ndarray,
+    shares: np.ndarray,
+    scores: np.ndarray,
+    order: np.ndarray,
+    draws: np.ndarray,
+    tol: float,
+    max_rounds: int,
+) -> int:
+    """Fit each row's share in the weights, and its score, from zero; return the draws used."""
+    size, used, idle_above = len(order), 0, np.inf
+    for _ in range(max_rounds):
+        used = _shuffle(order, size, draws, used)
+        place, highest, lowest = 0, -np.inf, np.inf
+        while place < size:
+            row = order[place]
+            slope = scores[row] * signs[row] - 1 + shares[row] * ridges[row]
+            if shares[row] == 0 and slope > idle_above:
+                size -= 1
+                order[place], order[size] = order[size], row
+                continue
+            place += 1
+            slope = 0.0 if shares[row] == 0 and slope > 0 else slope
+            highest, lowest = max(highest, slope), min(lowest, slope)
+            if abs(slope) > SMALLEST_STEP:
+                share = max(shares[row] - slope / (products[row, row] + ridges[row]), 0.0)
+                step, shares[row] = (share - shares[row]) * signs[row], share
+                for other in range(len(scores)):
+                    scores[other] += step * products[row, other]
+
+        if highest - lowest > tol:
+            idle_above = highest if highest > 0 else np.inf
+        elif size < len(order):
+            size, idle_above = len(order), np.inf
         else:
             break
     return used

@@ -10,8 +10,7 @@ from decimal import Context, Decimal, localcontext
 
 import numpy as np
 
-from pipescape.engine.shortcuts.networks.compiling import traced
-from pipescape.engine.shortcuts.networks.lanes import (
+from pipescape.engine.shortcuts.lanes import (
     FLOATS,
     INTEGERS,
     Array,
@@ -23,6 +22,7 @@ from pipescape.engine.shortcuts.networks.lanes import (
     when,
 )
 from pipescape.engine.shortcuts.networks.twister import uniforms
+from pipescape.engine.shortcuts.tracing import traced
 
 PARTS = 128
 """Powers of two are tabulated at multiples of one over this."""

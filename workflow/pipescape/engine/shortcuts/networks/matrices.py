@@ -1,7 +1,6 @@
 """Sums, copies and comparisons of padded, contiguous arrays."""
 
-from pipescape.engine.shortcuts.networks.compiling import traced
-from pipescape.engine.shortcuts.networks.lanes import (
+from pipescape.engine.shortcuts.lanes import (
     LANES,
     Array,
     Total,
@@ -13,6 +12,7 @@ from pipescape.engine.shortcuts.networks.lanes import (
     where,
 )
 from pipescape.engine.shortcuts.networks.numpy_loops import numpy_sum
+from pipescape.engine.shortcuts.tracing import traced
 
 
 @traced

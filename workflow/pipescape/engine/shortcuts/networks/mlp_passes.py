@@ -3,11 +3,12 @@
 import numpy as np
 from numba import types
 
-from pipescape.engine.shortcuts.networks.compiling import MATRIX, VECTOR, kernel, traced
-from pipescape.engine.shortcuts.networks.lanes import Array, Value, lane_numbers, steps, when, where
+from pipescape.engine.shortcuts.compiling import MATRIX, VECTOR, kernel_for
+from pipescape.engine.shortcuts.lanes import Array, Value, lane_numbers, steps, when, where
 from pipescape.engine.shortcuts.networks.logistic import POWERS, apply_expit
 from pipescape.engine.shortcuts.networks.matrices import column_sums
 from pipescape.engine.shortcuts.networks.numpy_loops import numpy_sum
+from pipescape.engine.shortcuts.tracing import traced
 
 IDENTITY, LOGISTIC, TANH, RELU = range(4)
 ACTIVATIONS = {"identity": IDENTITY, "logistic": LOGISTIC, "tanh": TANH, "relu": RELU}
@@ -23,7 +24,7 @@ def activate(values: np.ndarray, activation: int) -> None:
         _activate(values, activation)
 
 
-@kernel(MATRIX, types.int64)
+@kernel_for(MATRIX, types.int64)
 def _activate(values: np.ndarray, activation: int) -> None:
     if activation == LOGISTIC:
         apply_expit(values, POWERS)
@@ -37,7 +38,7 @@ def _rectify(values: Array) -> None:
         values[i] = where(values[i] < 0.0, 0.0, values[i])
 
 
-@kernel(MATRIX, MATRIX, types.int64)
+@kernel_for(MATRIX, MATRIX, types.int64)
 def apply_slope(errors: np.ndarray, outputs: np.ndarray, activation: int) -> None:
     """Multiply a layer's errors by the activation's derivative where it gave `outputs`."""
     _apply_slope(errors, outputs, activation)
@@ -67,7 +68,7 @@ def scores_to_errors(scores: np.ndarray, labels: np.ndarray, likelihoods: np.nda
         _softmax_errors(scores, labels, likelihoods)
 
 
-@kernel(MATRIX, INDICES, VECTOR)
+@kernel_for(MATRIX, INDICES, VECTOR)
 def _binary_errors(scores: np.ndarray, labels: np.ndarray, likelihoods: np.ndarray) -> None:
     for row in range(len(scores)):
         positive = min(max(scores[row, 0], EPSILON), 1 - EPSILON)
@@ -75,7 +76,7 @@ def _binary_errors(scores: np.ndarray, labels: np.ndarray, likelihoods: np.ndarr
         scores[row, 0] -= labels[row]
 
 
-@kernel(MATRIX)
+@kernel_for(MATRIX)
 def _subtract_largest(scores: np.ndarray) -> None:
     for row in range(len(scores)):
         largest = scores[row, 0]
@@ -85,7 +86,7 @@ def _subtract_largest(scores: np.ndarray) -> None:
             scores[row, column] -= largest
 
 
-@kernel(MATRIX, INDICES, VECTOR)
+@kernel_for(MATRIX, INDICES, VECTOR)
 def _softmax_errors(powers: np.ndarray, labels: np.ndarray, likelihoods: np.ndarray) -> None:
     for row in range(len(powers)):
         _sum(powers[row], likelihoods[row:])
@@ -99,7 +100,7 @@ def _softmax_errors(powers: np.ndarray, labels: np.ndarray, likelihoods: np.ndar
 _sum = traced(numpy_sum)
 
 
-@kernel(*[MATRIX] * 5, VECTOR, VECTOR)
+@kernel_for(*[MATRIX] * 5, VECTOR, VECTOR)
 def adam_step(
     parameters: np.ndarray,
     gradient: np.ndarray,
@@ -137,27 +138,3 @@ def _adam_step(
         mean[i] = first = beta_1 * mean[i] + (1.0 - beta_1) * slope
         variance[i] = second = beta_2 * variance[i] + (1.0 - beta_2) * (slope * slope)
         parameters[i] -= rate * first / (second.sqrt() + epsilon)
-
-
-@kernel(INDICES, INDICES, VECTOR, INDICES, MATRIX, MATRIX, types.boolean)
-def sparse_product(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    rows: np.ndarray,
-    dense: np.ndarray,
-    out: np.ndarray,
-    transpose: bool,
-) -> None:
-    """Add `X[rows] @ dense`, or `X[rows].T @ dense`, to `out`, for a CSR `X`, in SciPy's order."""
-    for position in range(len(rows)):
-        for entry in range(starts[rows[position]], starts[rows[position] + 1]):
-            source, target = (position, columns[entry]) if transpose else (columns[entry], position)
-            _add_multiple(out[target], values[entry], dense[source])
-
-
-@traced
-def _add_multiple(target: Array, factor: Value, source: Array) -> None:
-    for i in steps(target.size):
-        old = target[i]
-        target[i] = where(lane_numbers(i) < target.size, old + factor * source[i], old)

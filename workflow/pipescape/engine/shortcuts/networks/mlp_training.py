@@ -8,10 +8,11 @@ from scipy import sparse
 from sklearn.neural_network import MLPClassifier
 
 from pipescape.engine.fitting.fold import Matrix
+from pipescape.engine.shortcuts.lanes import LANES
 from pipescape.engine.shortcuts.networks import mlp_passes as passes
-from pipescape.engine.shortcuts.networks.compiling import padded, padded_copy
-from pipescape.engine.shortcuts.networks.lanes import LANES
+from pipescape.engine.shortcuts.networks import sparse_products
 from pipescape.engine.shortcuts.networks.products import Product
+from pipescape.engine.shortcuts.tracing import padded, padded_copy
 
 AUTO_BATCH_SIZE = 200
 
@@ -40,21 +41,28 @@ class DenseInput:
 
 
 class SparseInput:
-    """The same for a CSR matrix, whose rows are read where they are."""
+    """The same for a sparse matrix, whose rows are read where they are."""
 
     def __init__(self, X: Matrix, layer: Layer, outputs: np.ndarray, errors: np.ndarray) -> None:
-        self._X = (X.indptr.astype(np.int64), X.indices.astype(np.int64), X.data.copy())
+        self._by_column, X = X.format == "csc", X.tocsr()
+        self._X = (X.indptr.astype(np.uint32), X.indices.astype(np.uint32), X.data.copy())
+        self._batch = (np.empty(X.shape[1] + 2, np.uint32), self._X[1].copy(), X.data.copy())
+        self._features = np.arange(X.shape[1])
         self._layer, self._outputs, self._errors = layer, outputs, errors
 
     def forward(self, rows: np.ndarray) -> None:
         self._rows = rows
-        self._outputs.fill(0)
-        passes.sparse_product(*self._X, rows, self._layer.weights, self._outputs, False)
+        sparse_products.multiply(self._X, rows, self._layer.weights, self._outputs)
         self._outputs += self._layer.bias
 
     def backward(self) -> None:
-        self._layer.gradient.fill(0)
-        passes.sparse_product(*self._X, self._rows, self._errors, self._layer.gradient, True)
+        """A batch of a CSC matrix keeps its entries in the order of the whole."""
+        rows, errors = self._rows, self._errors
+        if self._by_column:
+            order = rows.argsort()
+            rows, errors = rows[order], padded_copy(errors[order])
+        sparse_products.transpose(self._X, rows, self._batch)
+        sparse_products.multiply(self._batch, self._features, errors, self._layer.gradient)
 
 
 class Backpropagation:

@@ -8,7 +8,7 @@ import numpy as np
 from llvmlite import binding, ir
 from numba.core import cgutils
 
-from pipescape.engine.shortcuts.networks.lanes import Array, as_index, where
+from pipescape.engine.shortcuts.lanes import Array, as_index, where
 
 ITEM_BYTES = 8
 

@@ -11,17 +11,8 @@ import numpy as np
 from numba import types
 from numpy.lib.stride_tricks import as_strided
 
-from pipescape.engine.shortcuts.networks.compiling import (
-    MATRIX,
-    STRIDED,
-    VECTOR,
-    kernel,
-    padded,
-    padded_copy,
-    traced,
-)
-from pipescape.engine.shortcuts.networks.lanes import (
-    LANES,
+from pipescape.engine.shortcuts.compiling import MATRIX, STRIDED, VECTOR, kernel_for
+from pipescape.engine.shortcuts.lanes import (
     Array,
     Total,
     Value,
@@ -32,6 +23,7 @@ from pipescape.engine.shortcuts.networks.lanes import (
     where,
 )
 from pipescape.engine.shortcuts.networks.numpy_loops import numpy_matmul
+from pipescape.engine.shortcuts.tracing import padded, padded_copy, traced
 
 BY_NUMPY = -1
 CHAINED = 0
@@ -107,25 +99,24 @@ def product(a: Array, b: Array, bias: Array, out: Array, order: Value) -> None:
         _add_to_rows(bias, out)
 
 
-@kernel(STRIDED, MATRIX, VECTOR, MATRIX, types.int64)
+@kernel_for(STRIDED, MATRIX, VECTOR, MATRIX, types.int64)
 def _multiply(a: np.ndarray, b: np.ndarray, bias: np.ndarray, out: np.ndarray, order: int) -> None:
     product(a, b, bias, out, order)
 
 
 def _chain(a: Array, b: Array, bias: Array, out: Array) -> None:
-    """Columns go right to left and rows downward, so what spills past a row is overwritten."""
+    """A tile of rows stays in the cache while all columns go by."""
     (height, depth), width = a.shape, b.shape[1]
-    for done in steps(width):
-        column = ((width - 1) & -LANES) - done
-        for top in steps(height, TILE):
-            rows = [where(top + row < height, top + row, height - 1) for row in range(TILE)]
+    for top in steps(height, TILE):
+        rows = [where(top + row < height, top + row, height - 1) for row in range(TILE)]
+        for column in steps(width):
             totals = [Total(out.builder) for _ in rows]
             for term in steps(depth, 1):
                 for row, total in zip(rows, totals, strict=True):
                     _add_term(total, a, b, row, term, column)
-            offset = bias[column]
+            offset, inside = bias[column], lane_numbers(column) < width
             for row, total in zip(rows, totals, strict=True):
-                out[row * width + column] = total.value + offset
+                out.write_where(inside, row * width + column, total.value + offset)
 
 
 def _redo_last_row(a: Array, b: Array, bias: Array, out: Array, columns: Value) -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
-from pipescape.engine.shortcuts.networks.compiling import MATRIX, VECTOR, inlined, padded, traced
-from pipescape.engine.shortcuts.networks.lanes import (
+from pipescape.engine.shortcuts.compiling import MATRIX, VECTOR, pasted
+from pipescape.engine.shortcuts.lanes import (
     LANES,
     Array,
     Total,
@@ -33,6 +33,7 @@ from pipescape.engine.shortcuts.networks.logistic import (
 from pipescape.engine.shortcuts.networks.matrices import column_sums, equal, repeat_row, transpose
 from pipescape.engine.shortcuts.networks.products import CHAINED, find_order, product
 from pipescape.engine.shortcuts.networks.twister import Stream, read, skip, uniforms
+from pipescape.engine.shortcuts.tracing import padded, traced
 
 
 class Machine(NamedTuple):
@@ -85,7 +86,7 @@ def prepare_gibbs(machine: Machine) -> Gibbs:
     )
 
 
-@inlined
+@pasted
 def gibbs_step(machine: Machine, gibbs: Gibbs, stream: Stream) -> None:
     weights, hidden_bias, visible_bias, particles = machine
     in_step = equal(particles[1:], particles[:-1])
@@ -110,7 +111,7 @@ def gibbs_step(machine: Machine, gibbs: Gibbs, stream: Stream) -> None:
     draw(gibbs.activity, read(stream, particles.size), particles)
 
 
-@inlined
+@pasted
 def _respond_to_dreams(machine: Machine, gibbs: Gibbs) -> None:
     dreams, activity = gibbs.dreams, gibbs.activity
     product(dreams, machine.weights, machine.hidden_bias, activity, gibbs.activity_order)
@@ -120,7 +121,7 @@ def _respond_to_dreams(machine: Machine, gibbs: Gibbs) -> None:
     transpose(gibbs.flipped, gibbs.correlation)
 
 
-@inlined
+@pasted
 def _respond_to_one_dream(machine: Machine, gibbs: Gibbs) -> None:
     """All chains dream the same, so rows and columns of a product differ only along its edge."""
     dreams, activity, edge = gibbs.dreams[:2], gibbs.activity, gibbs.correlation_order
@@ -137,7 +138,7 @@ def _respond_to_one_dream(machine: Machine, gibbs: Gibbs) -> None:
             gibbs.correlation[unit, hidden] = dreams[0, unit] * (on_edge if unit < edge else inside)
 
 
-@inlined
+@pasted
 def _step_in_place(particles: np.ndarray, gibbs: Gibbs, stream: Stream) -> None:
     """No dream can change a hidden unit, so all that matters is how often each visible is on."""
     logits, words = gibbs.dreams[0], stream.words

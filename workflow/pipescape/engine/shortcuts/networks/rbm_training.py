@@ -5,14 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
-from pipescape.engine.shortcuts.networks.compiling import (
-    MATRIX,
-    STRIDED,
-    kernel,
-    padded_copy,
-    traced,
-)
-from pipescape.engine.shortcuts.networks.lanes import LANES, Array, Value, steps
+from pipescape.engine.shortcuts.compiling import MATRIX, STRIDED, kernel_for
+from pipescape.engine.shortcuts.lanes import LANES, Array, Value, steps
 from pipescape.engine.shortcuts.networks.logistic import POWERS, apply_expit
 from pipescape.engine.shortcuts.networks.matrices import column_sums, copy_values, equal
 from pipescape.engine.shortcuts.networks.products import find_order, product
@@ -25,6 +19,7 @@ from pipescape.engine.shortcuts.networks.rbm_chains import (
     prepare_gibbs,
 )
 from pipescape.engine.shortcuts.networks.twister import STREAM, Stream, resized, take_over
+from pipescape.engine.shortcuts.tracing import padded_copy, traced
 
 MOST_REMEMBERED = 1 << 17
 """Past this many numbers, reading the batches' last results is no faster than computing them."""
@@ -84,7 +79,7 @@ def train(state: State, X: np.ndarray, batches: Batches, rate: float, epochs: in
     return State(machine, resized(stream, 0))
 
 
-@kernel(STRIDED, BATCHES, MACHINE, GIBBS, STREAM, types.float64, types.int64)
+@kernel_for(STRIDED, BATCHES, MACHINE, GIBBS, STREAM, types.float64, types.int64)
 def _run_epochs(
     X: np.ndarray,
     batches: Batches,

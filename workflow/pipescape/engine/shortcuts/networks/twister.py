@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
-from pipescape.engine.shortcuts.networks.compiling import inlined, traced
-from pipescape.engine.shortcuts.networks.lanes import INTEGERS, LANES, Array, Value, steps, where
+from pipescape.engine.shortcuts.compiling import pasted
+from pipescape.engine.shortcuts.lanes import INTEGERS, LANES, Array, Value, steps, where
+from pipescape.engine.shortcuts.tracing import traced
 
 STATE_WORDS = 624
 STEP = 2 * LANES
@@ -43,12 +44,12 @@ def resized(stream: Stream, most: int) -> Stream:
     return Stream(words, stream.marks - spent)
 
 
-@inlined
+@pasted
 def skip(stream: Stream, count: int) -> None:
     stream.marks[CURSOR] += 2 * count
 
 
-@inlined
+@pasted
 def read(stream: Stream, count: int) -> np.ndarray:
     """The words of the next `count` numbers, for `uniforms`."""
     words, marks = stream

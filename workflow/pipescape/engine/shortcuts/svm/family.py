@@ -8,15 +8,27 @@ from typing import Any
 import numpy as np
 from sklearn.svm import SVC, NuSVC
 
-from pipescape.engine.fitting.fold import Fold
+from pipescape.engine.fitting.fold import Fold, Matrix
 from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
+from pipescape.engine.shortcuts.rows import dense_rows, inner_products
 from pipescape.engine.shortcuts.svm.problem import Problem
-from pipescape.engine.shortcuts.svm.steps import DEGREE_BITS, KERNELS, LINEAR, POLY, Kernel
+from pipescape.engine.shortcuts.svm.steps import (
+    DEGREE_BITS,
+    KERNELS,
+    LINEAR,
+    POLY,
+    Kernel,
+    Rows,
+    fill_squares,
+)
 from pipescape.engine.shortcuts.svm.votes import Machine, vote
 from pipescape.steps.rebuilt import WithProbabilities
 
 MAX_PAIR_ROWS = 7000
 """The kernel of two classes then takes no more memory than libsvm's own cache."""
+
+MANY_FEATURES = 48
+"""From here on, one matrix product is quicker than the rows of it that a fit needs."""
 
 UNREAD_BY_KERNEL: dict[str, dict[str, Any]] = {
     "linear": {"degree": 3, "coef0": 0.0},
@@ -60,18 +72,20 @@ def _problem(model: Estimator) -> Hashable | None:
 
 @family(SVC, NuSVC, WithProbabilities, key=_problem)
 def predict_svm(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.ndarray]]:
-    """Holds for dense data and a built-in kernel that stays finite in single precision.
+    """Holds where `dense_rows` does, for a built-in kernel that stays finite in single precision.
 
     Probabilities are fitted apart from the labels, and a run that converged answers higher limits.
     """
     svm = _unwrapped(members[0])
     classes, y, counts = np.unique(fold.y, return_inverse=True, return_counts=True)
-    if not fold.dense or len(classes) < 2 or np.sort(counts)[-2:].sum() > MAX_PAIR_ROWS:
+    if len(classes) < 2 or np.sort(counts)[-2:].sum() > MAX_PAIR_ROWS:
         return
     if svm.nu * (counts.min() + counts.max()) / 2 > counts.min():  # libsvm refuses such a nu.
         return
-    X, queries = np.array(fold.X, order="C"), np.ascontiguousarray(np.vstack(fold.held_out))
-    kernel = kernel_of(svm, X)
+    if (matrices := dense_rows(fold)) is None:
+        return
+    X, queries = rows_of(fold, matrices[0]), matrices[1]
+    kernel = kernel_of(svm, fold.X, X)
     limits = [_unwrapped(member).max_iter for member in members]
     limits = [sys.maxsize if limit == -1 else limit for limit in limits]
     steps = reached = -1
@@ -79,28 +93,43 @@ def predict_svm(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int,
         if steps == reached < limits[position]:  # The last run, if any, was cut short.
             reached = limits[position]
             machine, steps = fit_machine(svm, X, y, kernel, reached)
-            labels = classes[vote(machine, queries)]
+            labels = classes[vote(machine, queries, X.sparse)]
         yield position, labels
 
 
-def kernel_of(svm: Estimator, X: np.ndarray) -> Kernel:
+def rows_of(fold: Fold, values: np.ndarray) -> Rows:
+    """Wide rows come with their products, which all pairs of classes and all machines share.
+
+    Where one class holds nearly all rows, few become support vectors, and few products are read.
+    """
+    mixed = np.bincount(fold.y).max() < 0.85 * len(values)
+    products = inner_products(fold, values) if mixed and values.shape[1] >= MANY_FEATURES else None
+    products = np.empty((0, 0)) if products is None else products
+    rows = Rows(values, np.empty(len(values)), products, not fold.dense)
+    fill_squares(rows)
+    return rows
+
+
+def kernel_of(svm: Estimator, matrix: Matrix, X: Rows) -> Kernel:
     """With gamma as a number; raises where a value could overflow."""
-    gamma = 1 / X.shape[1] if svm.gamma == "auto" else svm.gamma
+    gamma = 1 / matrix.shape[1] if svm.gamma == "auto" else svm.gamma
     if gamma == "scale":
-        gamma = 1 / (X.shape[1] * variance) if (variance := X.var()) else 1.0
+        matrix = matrix.tocsr(copy=True) if X.sparse else X.values
+        variance = matrix.multiply(matrix).mean() - matrix.mean() ** 2 if X.sparse else matrix.var()
+        gamma = 1 / (matrix.shape[1] * variance) if variance else 1.0
     kind, degree, gamma, coef0 = kernel = (
         LINEAR
         if svm.kernel == "linear"
         else (KERNELS.index(svm.kernel), int(svm.degree), float(gamma), float(svm.coef0))
     )
-    argument = gamma * np.square(X).sum(axis=1).max() + abs(coef0)
-    if not (argument < 1e100 and (kind != POLY or argument**degree < 1e38)):
+    argument = gamma * X.squares.max() + abs(coef0)
+    if not (gamma >= 0 and argument < 1e100 and (kind != POLY or argument**degree < 1e38)):
         raise OverflowError("the kernel may not stay finite")
     return kernel
 
 
 def fit_machine(
-    svm: Estimator, X: np.ndarray, y: np.ndarray, kernel: Kernel, max_steps: int
+    svm: Estimator, X: Rows, y: np.ndarray, kernel: Kernel, max_steps: int
 ) -> tuple[Machine, int]:
     """Solve each pair of classes; also return the most steps that any took."""
     counts = np.bincount(y)
@@ -123,4 +152,4 @@ def fit_machine(
     order = np.concatenate(by_class)
     support = order[coefs[:, order].any(axis=0)]
     coefs = np.ascontiguousarray(coefs[:, support])
-    return Machine(kernel, X[support], y[support], coefs, np.array(intercepts)), steps
+    return Machine(kernel, X.values[support], y[support], coefs, np.array(intercepts)), steps

@@ -11,7 +11,7 @@ class Problem:
 
     def __init__(
         self,
-        X: np.ndarray,
+        X: smo.Rows,
         kernel: smo.Kernel,
         rows: np.ndarray,
         first: np.ndarray,
@@ -19,7 +19,9 @@ class Problem:
         nu: float | None,
     ) -> None:
         self.size, self.n_groups = len(rows), 1 if nu is None else 2
-        self.table = table = np.zeros((smo.FEATURES + X.shape[1], self.size))
+        features = np.empty((0, self.size)) if len(X.products) else X.values[rows].T
+        self.table = table = np.zeros((smo.FEATURES + len(features), self.size))
+        table[smo.FEATURES :] = features
         self.cache = np.empty((self.size, self.size), np.float32)
         self.progress = np.array([0, self.size, 0])
         self._state = X, kernel, table, self.cache, self.progress
@@ -28,8 +30,7 @@ class Problem:
 
         table[smo.ROW], table[smo.SLOT] = rows, -1
         table[smo.LOW], table[smo.HIGH] = costs * (first - 1), costs * first
-        table[smo.FEATURES :] = X[rows].T
-        smo.fill_diagonal(X, smo.LINEAR, table, table[smo.SQUARE])
+        table[smo.SQUARE] = X.squares[rows]
         smo.fill_diagonal(X, kernel, table, table[smo.DIAGONAL])
         if nu is None:
             table[smo.GROUP] = 1

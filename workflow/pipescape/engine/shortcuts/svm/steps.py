@@ -7,9 +7,12 @@ is libsvm's to the bit, its single-precision kernel and its order among equals i
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from pipescape.engine.shortcuts.compiling import inlined, inner
+from pipescape.engine.shortcuts.compiling import kernel as compiled
 
 KERNELS = ("poly", "rbf", "sigmoid")
 POLY, RBF, SIGMOID = range(3)
@@ -17,6 +20,16 @@ DEGREE_BITS = 4
 
 Kernel = tuple[int, int, float, float]
 """A position in `KERNELS`, degree, gamma and coef0."""
+
+
+class Rows(NamedTuple):
+    """The training rows. If `products` is not empty, tables do without their features."""
+
+    values: np.ndarray
+    squares: np.ndarray
+    products: np.ndarray
+    sparse: bool  # Whether libsvm would sum a product term by term, and not by BLAS.
+
 
 LINEAR: Kernel = (POLY, 1, 1.0, 0.0)
 
@@ -34,9 +47,6 @@ STEPS, ACTIVE, CACHED = range(3)
 
 MAGNITUDE = np.iinfo(np.int64).max
 EPSILON, ROUGHNESS = np.finfo(float).eps, 1e-11
-
-compiled = njit(cache=True, error_model="numpy")
-inlined = njit(error_model="numpy", forceinline=True)
 
 
 @inlined
@@ -61,10 +71,26 @@ def _rough_exp(x: float) -> float:
     return value
 
 
+@inner
+def _dot(X: Rows, a: int, b: int) -> float:
+    if not X.sparse:
+        return np.dot(X.values[a], X.values[b])
+    product = 0.0
+    for feature in range(X.values.shape[1]):
+        product += X.values[a, feature] * X.values[b, feature]
+    return product
+
+
+@compiled
+def fill_squares(X: Rows) -> None:
+    for row in range(len(X.squares)):
+        X.squares[row] = _dot(X, row, row)
+
+
 @inlined
-def _exact_kernel(X: np.ndarray, kernel: Kernel, table: np.ndarray, a: int, b: int) -> float:
+def _exact_kernel(X: Rows, kernel: Kernel, table: np.ndarray, a: int, b: int) -> float:
     kind, degree, gamma, coef0 = kernel
-    product = np.dot(X[int(table[ROW, a])], X[int(table[ROW, b])])
+    product = table[SQUARE, a] if a == b else _dot(X, int(table[ROW, a]), int(table[ROW, b]))
     if kind == RBF:
         return math.exp(-gamma * (table[SQUARE, a] + table[SQUARE, b] - 2 * product))
     if kind == SIGMOID:
@@ -73,14 +99,14 @@ def _exact_kernel(X: np.ndarray, kernel: Kernel, table: np.ndarray, a: int, b: i
 
 
 @compiled
-def fill_diagonal(X: np.ndarray, kernel: Kernel, table: np.ndarray, out: np.ndarray) -> None:
+def fill_diagonal(X: Rows, kernel: Kernel, table: np.ndarray, out: np.ndarray) -> None:
     for k in range(len(out)):
         out[k] = _exact_kernel(X, kernel, table, k, k)
 
 
 @compiled
 def cache_row(
-    X: np.ndarray,
+    X: Rows,
     kernel: Kernel,
     table: np.ndarray,
     cache: np.ndarray,
@@ -92,14 +118,15 @@ def cache_row(
     size, slot = table.shape[1], progress[CACHED]
     table[SLOT, column] = slot
     progress[CACHED] += 1
+    row = int(table[ROW, column])
     for k in range(size):
-        table[PRODUCT, k] = 0.0
+        table[PRODUCT, k] = X.products[row, int(table[ROW, k])] if len(X.products) else 0.0
     for feature in range(FEATURES, len(table)):
         own = table[feature, column]
-        for k in range(size):
+        for k in range(size if own else 0):
             table[PRODUCT, k] += own * table[feature, k]
 
-    own, rounding = table[SQUARE, column], 4 * (X.shape[1] + 4) * EPSILON
+    own, rounding = table[SQUARE, column], 4 * (X.values.shape[1] + 4) * EPSILON
     for k in range(size):
         squares = own + table[SQUARE, k]
         argument = gamma * table[PRODUCT, k] + coef0
@@ -122,7 +149,7 @@ def cache_row(
 
 @compiled
 def take_steps(
-    X: np.ndarray,
+    X: Rows,
     kernel: Kernel,
     table: np.ndarray,
     cache: np.ndarray,

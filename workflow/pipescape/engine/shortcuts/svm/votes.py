@@ -21,14 +21,14 @@ class Machine(NamedTuple):
     intercepts: np.ndarray
 
 
-def vote(machine: Machine, queries: np.ndarray) -> np.ndarray:
+def vote(machine: Machine, queries: np.ndarray, sparse: bool) -> np.ndarray:
     """The class that wins the most pairs, the first among equals, exactly as libsvm finds it."""
     n_classes = len(machine.coefs) + 1
     firsts, seconds = np.triu_indices(n_classes, 1)
     by_pair = machine.coefs[seconds - 1] * (machine.classes == firsts[:, None])
     by_pair += machine.coefs[firsts] * (machine.classes == seconds[:, None])
 
-    step = max(16, BLOCK_CELLS // len(machine.vectors))
+    step = max(128, BLOCK_CELLS // len(machine.vectors))
     squares = np.square(machine.vectors).sum(axis=1)
     blocks = (queries[start : start + step] for start in range(0, len(queries), step))
     scores = np.vstack([_kernel(machine, squares, block) @ by_pair.T for block in blocks])
@@ -40,6 +40,8 @@ def vote(machine: Machine, queries: np.ndarray) -> np.ndarray:
     margins = np.outer(_rounding(machine, squares.max(), queries), np.abs(by_pair).sum(axis=1))
     close = ~(np.abs(scores) > margins).all(axis=1)
     if close.any():
+        if sparse:
+            raise FloatingPointError("the rounding of sparse sums may decide a label")
         labels[close] = _libsvm_vote(machine, queries[close])
     return labels
 

@@ -14,7 +14,7 @@ from pipescape.engine.shortcuts.trees.draws import splitter_state, tree_seeds
 from pipescape.engine.shortcuts.trees.grower import Grower
 from pipescape.engine.shortcuts.trees.recipe import Recipe, is_seeded, is_supported, recipe_of
 from pipescape.engine.shortcuts.trees.stages import Stages, answer_by_stage
-from pipescape.steps.samme_r import SammeRClassifier, centred_log
+from pipescape.steps.samme_r import SammeRClassifier, centred_log, reweighted
 
 STUMP = DecisionTreeClassifier(max_depth=1)
 EPSILON = np.finfo(float).eps
@@ -93,10 +93,7 @@ def _samme_r(grower: Grower, recipe: Recipe, states: Iterator[int], rate: float)
         votes += logs.take(leaves[len(y) :], axis=0)
         yield winners
         leaves = leaves[: len(y)]
-        if not weights[tree.values.argmax(axis=1).take(leaves) != y].any():
+        wrong = tree.values.argmax(axis=1).take(leaves) != y
+        if (following := reweighted(weights, logs[leaves, y], wrong, rate)) is None:
             return
-        weights = weights * np.exp(-rate * logs)[leaves, y]
-        total = weights.sum()
-        if not 0 < total < np.inf:
-            return
-        weights /= total
+        weights = following

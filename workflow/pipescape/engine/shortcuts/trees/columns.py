@@ -82,7 +82,7 @@ def _transposed(rows: np.ndarray) -> Columns:
 def _ranked(columns: Columns, n_train: int) -> Columns:
     values = columns.values
     order = np.argsort(values[:, :n_train], axis=1)
-    ascending = np.take_along_axis(values, order, axis=1)
+    ascending = np.sort(values[:, :n_train], axis=1)
     firsts = np.zeros(order.shape, np.uint32)
     firsts[:, 1:] = (ascending[:, 1:] != ascending[:, :-1]) * np.arange(1, n_train)
     ranks = np.empty_like(firsts)

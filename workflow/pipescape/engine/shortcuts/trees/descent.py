@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipescape.engine.shortcuts.trees.compiling import kernel, uint64
+from pipescape.engine.shortcuts.compiling import kernel, uint64
 
 
 @kernel

@@ -15,13 +15,13 @@ from pipescape.engine.shortcuts.trees.draws import SEED_LIMIT
 from pipescape.engine.shortcuts.trees.grower import Grower
 from pipescape.engine.shortcuts.trees.newton import newton_steps
 from pipescape.engine.shortcuts.trees.recipe import is_seeded, is_supported, recipe_of
-from pipescape.engine.shortcuts.trees.sketcher import Sketcher
+from pipescape.engine.shortcuts.trees.sketcher import Sketch, Sketcher
 from pipescape.engine.shortcuts.trees.stages import Stages, answer_by_stage
 
 EPSILON = np.finfo(float).eps
 BINARY_LOSSES = {"log_loss": losses.HalfBinomialLoss, "exponential": losses.ExponentialLoss}
 DOUBTED_CELLS = 8_000_000
-"""A doubt keeps its tree's residuals, so trees times rows are bounded."""
+"""A doubt keeps something of each row and feature, so their product with the trees is bounded."""
 
 
 def key(model: Estimator) -> Hashable | None:
@@ -69,16 +69,18 @@ class Boosting:
         multiclass, random = self.n_classes > 2, np.random.RandomState(self.model.random_state)
         truths = (y == np.arange(self.n_classes)[:, None]).astype(float) if multiclass else y[None]
         fitted = self.table[: len(y)] if multiclass else self.table[: len(y), 0]
+        cells = len(self.table) + self.grower.fold.X.shape[1] // 8
         while True:
             if self.model.subsample < 1:
                 size = max(1, int(self.model.subsample * len(y)))
                 included = _random_sample_mask(len(y), size, random).astype(float)
             gradients = self.loss.gradient(y, np.ascontiguousarray(fitted))
-            residuals = -gradients.reshape(len(y), -1).T
+            residuals = np.ascontiguousarray(-gradients.reshape(len(y), -1).T)
+            affordable = len(self.scores.doubts) * cells < DOUBTED_CELLS
+            sketches = self.sketcher.sketch(residuals) if self.sketcher and affordable else None
             for column, truth in enumerate(truths):
-                self._add_tree(
-                    column, random.randint(SEED_LIMIT), residuals[column].copy(), truth, included
-                )
+                state, sketch = random.randint(SEED_LIMIT), sketches[column] if sketches else None
+                self._add_tree(column, state, residuals[column].copy(), truth, included, sketch)
             yield self._winners
 
     def _winners(self, size: int) -> np.ndarray:
@@ -93,6 +95,7 @@ class Boosting:
         residuals: np.ndarray,
         truth: np.ndarray,
         included: np.ndarray,
+        sketch: Sketch | None,
     ) -> None:
         def steps_of(leaves: np.ndarray, n_nodes: int) -> np.ndarray:
             if self.model.loss == "log_loss":
@@ -104,17 +107,18 @@ class Boosting:
             steps = newton_steps(leaves, n_nodes, residuals, curvatures, included, shrinkage)
             return self.model.learning_rate * steps
 
+        hopeful = sketch.hopeful if sketch else None
+
         def true_steps() -> np.ndarray:
-            tree = self.grower.regressor(self.recipe, state, residuals, included)
+            tree = self.grower.regressor(self.recipe, state, residuals, included, hopeful)
             leaves = tree.leaves(self.grower.everyone)
             return steps_of(leaves, len(tree.values)).take(leaves)
 
         n_train, doubts = len(residuals), self.scores.doubts
-        affordable = len(doubts) * len(self.table) < DOUBTED_CELLS
-        if not (self.sketcher and affordable and (sketch := self.sketcher.sketch(residuals))):
+        if not sketch:
             self.table[:, column] += true_steps()
             return
-        leaves, reach = sketch
+        leaves, reach = sketch.leaves, sketch.reach
         steps = steps_of(leaves, 2 << self.recipe.rules.max_depth)
         self.table[:, column] += steps.take(leaves)
         if len(rows := (reach & (reach - 1)).nonzero()[0]):

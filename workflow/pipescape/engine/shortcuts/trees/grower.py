@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pipescape.engine.fitting.fold import Fold, Matrix
+from pipescape.engine.shortcuts.rows import distinct_rows
 from pipescape.engine.shortcuts.trees import builder
 from pipescape.engine.shortcuts.trees.columns import all_rows, columns_of, tied_features
 from pipescape.engine.shortcuts.trees.descent import descend
@@ -96,6 +97,7 @@ class Grower:
         self._nodes = np.empty(2 * n_rows, NODE)
         self._sums = np.empty((2 * n_rows, self._n_labels + 1))
         self._no_replay = np.zeros(n_features, bool)
+        self._all_hopeful = np.full(n_features, 255, np.uint8)
         self._columns: Any = cache(partial(columns_of, fold))
         self._credit = 0
 
@@ -113,13 +115,23 @@ class Grower:
                 return tree
         return self.classifier(recipe, state, weights, whole=False)
 
-    def regressor(self, recipe: Recipe, state: int, y: np.ndarray, included: np.ndarray) -> Tree:
-        """A tree with the same leaves, on rows weighted zero or one."""
+    def regressor(
+        self,
+        recipe: Recipe,
+        state: int,
+        y: np.ndarray,
+        included: np.ndarray,
+        hopeful: np.ndarray | None = None,
+    ) -> Tree:
+        """A tree with the same leaves, on rows weighted zero or one.
+
+        `hopeful` is that of a sketch whose best cuts are tied.
+        """
         if not self._compiles(recipe, whole=False):
             return self._build(recipe, state, y, included)
         y = np.ascontiguousarray(y)
-        tree = self._attempt(recipe, state, y, included)
-        return tree or self._grow(recipe, state, y, included, exact=True)
+        tree = self._attempt(recipe, state, y, included) if hopeful is None else None
+        return tree or self._grow(recipe, state, y, included, exact=True, hopeful=hopeful)
 
     def _compiles(self, recipe: Recipe, whole: bool) -> bool:
         ordered = whole or self.fold.dense or not recipe.rules.random
@@ -147,9 +159,11 @@ class Grower:
         weights: np.ndarray,
         exact: bool,
         wary: bool = False,
+        hopeful: np.ndarray | None = None,
     ) -> Any:
         replay = self._tied if exact and not recipe.rules.random else self._no_replay
-        targets = Targets(self._labels, amounts, weights, wary, exact, replay)
+        hopeful = self._all_hopeful if hopeful is None else hopeful
+        targets = Targets(self._labels, amounts, weights, wary, exact, replay, hopeful)
         columns, nodes, sums = self._columns(not recipe.rules.random), self._nodes, self._sums
         count = grow(columns, targets, recipe.rules, state or 1, self._scratch, nodes, sums)
         return GrownTree(nodes[:count].copy(), sums[:count], columns) if count else None
@@ -172,8 +186,7 @@ class Grower:
         def find() -> np.ndarray:
             kinds = np.arange(len(self.y))
             if self.twins:
-                rows = np.ascontiguousarray(self._training).view(f"V{4 * self.fold.X.shape[1]}")
-                kinds = np.unique(rows.ravel(), return_inverse=True)[1] * len(self.y) + self.y
+                kinds = distinct_rows(self._training)[1] * len(self.y) + self.y
             return tied_features(self._columns(True), kinds)
 
         if not self.fold.dense:

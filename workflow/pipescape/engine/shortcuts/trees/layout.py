@@ -43,6 +43,9 @@ class Targets(NamedTuple):
     wary: bool  # Whether to give up where rounding might decide.
     stepwise: bool  # Whether sums must pass through every cut, as their rounding matters.
     replay: np.ndarray  # For each feature, whether the order of equal values matters too.
+    hopeful: (
+        np.ndarray
+    )  # For each feature, a bit for each depth where it may win; the last for all deeper.
 
 
 class Rules(NamedTuple):
@@ -70,14 +73,16 @@ class Scratch(NamedTuple):
     constants: np.ndarray
     left: np.ndarray
     right: np.ndarray
+    shares: np.ndarray  # Each row's amount in the current node and, as imaginary part, its weight.
+    unsorted: np.ndarray  # Features that scikit-learn would have sorted by, in turn.
 
     @classmethod
     def allocate(cls, n_rows: int, n_features: int, n_labels: int) -> "Scratch":
         rows, places, taken = np.zeros((3, n_rows + LANES), np.uint32)
         marks, members = np.zeros((2, (n_rows + 63) // 64), np.int64)
         keys, scores = np.zeros(n_rows + 1, np.int64), np.zeros(n_rows + 1)
-        features, constants = np.zeros((2, n_features), np.uint32)
+        features, constants, unsorted = np.zeros((3, n_features), np.uint32)
         left, right = np.zeros((2, n_labels))
-        return cls(
-            rows, places, taken, marks, members, keys, scores, features, constants, left, right
-        )
+        sorting = rows, places, taken, marks, members, keys
+        shares = np.zeros(n_rows, complex)
+        return cls(*sorting, scores, features, constants, left, right, shares, unsorted)

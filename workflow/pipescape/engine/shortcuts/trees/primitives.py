@@ -6,10 +6,19 @@ from llvmlite import ir
 from numba import extending, types
 from numba.cpython.unsafe import numbers
 
+from pipescape.engine.shortcuts.compiling import inlined
 from pipescape.engine.shortcuts.trees.layout import LANES
 
 intrinsic: Any = extending.intrinsic
 trailing_zeros: Any = numbers.trailing_zeros
+
+
+@inlined
+def xorshift(state: int) -> int:
+    """The next state of the generator in scikit-learn's compiled code."""
+    state ^= (state << 13) & 0xFFFFFFFF
+    state ^= state >> 17
+    return state ^ (state << 5) & 0xFFFFFFFF
 
 
 @intrinsic

@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pipescape.engine.fitting.fold import Fold
+from pipescape.engine.shortcuts.lanes import LANES
+from pipescape.engine.shortcuts.rows import distinct_rows
+from pipescape.engine.shortcuts.tracing import padded
 from pipescape.engine.shortcuts.trees.columns import all_rows, columns_of
-from pipescape.engine.shortcuts.trees.layout import Columns, Rules
+from pipescape.engine.shortcuts.trees.layout import SAME_VALUE, Columns, Rules
 from pipescape.engine.shortcuts.trees.recipe import Recipe
 from pipescape.engine.shortcuts.trees.shallow import grow_shallow
 
@@ -15,33 +18,55 @@ MAX_DEPTH = 4
 
 
 class Work(NamedTuple):
+    """Nodes are worked on `LANES` at a time."""
+
     row_starts: np.ndarray  # With `ones`, a sparse matrix's pattern by row.
     ones: np.ndarray
-    orders: np.ndarray  # For two levels in turn, each feature's rows by node and value.
-    starts: np.ndarray  # Where each node's rows begin in those.
-    noises: np.ndarray
-    inside: np.ndarray
+    gaps: np.ndarray  # With `centred`, `nodes` and `tops`, as in `survey`.
     centred: np.ndarray
+    nodes: np.ndarray
+    tops: np.ndarray
+    spreads: np.ndarray
+    inside: np.ndarray  # Each lane's rows.
+    ordered: np.ndarray
     scales: np.ndarray
     sums: np.ndarray  # For each indicator, the sum of targets and, as imaginary part, of rows.
     rivals: np.ndarray
 
 
+class Sketch(NamedTuple):
+    """One tree, or with a row for each, several."""
+
+    sure: np.ndarray  # False if it was given up.
+    leaves: np.ndarray
+    reach: np.ndarray  # A bit for each leaf where a held-out row may end.
+    noises: np.ndarray
+    hopeful: np.ndarray  # For each feature, a bit for each depth where it has a best cut.
+
+
 class Sketcher:
     def __init__(self, fold: Fold, columns: Columns, rules: Rules) -> None:
-        self.columns, self.rules = columns, rules
-        n_rows, n_features = all_rows(fold).shape
+        self.n_rows, n_features = all_rows(fold).shape
+        self.originals = np.arange(n_features)
+        if fold.dense:
+            # A copy of a feature has the same cuts, for held-out rows too.
+            kept, self.originals = distinct_rows(columns.values)
+            columns = columns._replace(values=columns.values[kept], order=columns.order[kept])
+        self.columns, self.rules, order = columns, rules, columns.order
         pattern = ((), ()) if fold.dense else (all_rows(fold).indptr, all_rows(fold).indices)
-        self.leaves, self.reach = np.empty((2, n_rows), np.int64)
+        low = np.take_along_axis(columns.values[: len(order)], order, axis=1)
+        high = np.roll(low, -1, axis=1)
         self.work = Work(
             row_starts=np.array(pattern[0], np.uint32),
             ones=np.array(pattern[1], np.uint32),
-            orders=np.empty((2, *columns.order.shape), np.uint32),
-            starts=np.zeros(2 << MAX_DEPTH, np.int64),
-            noises=np.zeros(2 << MAX_DEPTH),
-            inside=np.empty(n_rows + 1, np.uint32),
-            centred=np.empty(n_rows),
-            scales=np.empty(n_rows),
+            gaps=np.add(high > low, high > low + SAME_VALUE, dtype=np.uint8, order="C"),
+            centred=padded(len(fold.y), LANES),
+            nodes=padded(3, LANES),
+            tops=padded(len(order), LANES),
+            spreads=np.empty(LANES),
+            inside=np.empty((LANES, self.n_rows + 1), np.uint32),
+            ordered=np.empty(self.n_rows, np.uint32),
+            scales=np.empty(self.n_rows),
             sums=np.zeros(n_features, complex),
             rivals=np.empty((2 * n_features + 16, 3)),
         )
@@ -54,8 +79,12 @@ class Sketcher:
         columns = columns_of(fold) if suits and recipe.is_basic else None
         return None if columns is None else cls(fold, columns, rules)
 
-    def sketch(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-        """Each row's leaf, and bits for all that it may have; valid until the next sketch."""
-        if grow_shallow(self.columns, y, self.rules, self.work, self.leaves, self.reach):
-            return self.leaves, self.reach
-        return None
+    def sketch(self, targets: np.ndarray) -> list[Sketch | None]:
+        """A tree for each row of targets, or None where rounding might decide its leaves."""
+        count = len(targets)
+        leaves, noises = np.ones((count, self.n_rows), np.int64), np.zeros((count, 2 << MAX_DEPTH))
+        hopeful = np.zeros((count, len(self.originals)), np.uint8)
+        trees = Sketch(np.ones(count, bool), leaves, 2 * leaves, noises, hopeful)
+        grow_shallow(self.columns, targets, self.rules, self.work, trees)
+        trees = trees._replace(hopeful=hopeful.take(self.originals, axis=1))
+        return [tree if tree.sure else None for tree in map(Sketch, *trees)]

@@ -120,6 +120,10 @@ class Array:
     def item(self, index: Value | int) -> Value:
         return Value(self.builder, self.builder.load(self.address(index)))
 
+    def index(self, index: Value | int) -> Value:
+        """An item of an array of narrow, unsigned integers."""
+        return Value(self.builder, self.builder.zext(self.item(index).code, INDEX))
+
     def set_item(self, index: Value | int, scalar: Value) -> None:
         self.builder.store(scalar.code, self.address(index))
 

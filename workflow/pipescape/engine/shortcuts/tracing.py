@@ -1,26 +1,15 @@
-"""How the networks' kernels are compiled and cached, and the arrays that they take."""
+"""Calls from kernels into vector code, and the arrays that it takes."""
 
 import math
-from collections.abc import Callable
-from functools import cache, wraps
 from typing import Any
 
-import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from pipescape.engine.shortcuts.networks.lanes import LANES, Array, Value
-
-VECTOR = types.float64[::1]
-MATRIX = types.float64[:, ::1]
-STRIDED = types.Array(types.float64, 2, "A", readonly=True)
-
-Function = Callable[..., Any]
-
-OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
-"""No check for division by zero, and no counting of references to arrays."""
+from pipescape.engine.shortcuts.compiling import Function
+from pipescape.engine.shortcuts.lanes import LANES, Array, Value
 
 
 def padded(*shape: int) -> np.ndarray:
@@ -35,24 +24,6 @@ def padded_copy(array: np.ndarray) -> np.ndarray:
     copy = padded(*array.shape)
     copy[...] = array
     return copy
-
-
-def kernel(*argument_types: types.Type) -> Callable[[Function], Function]:
-    """Compile a function that allocates nothing, for one signature, on its first call."""
-
-    def decorate(function: Function) -> Function:
-        @cache
-        def compiled() -> Function:
-            return numba.njit(argument_types, **OPTIONS)(function)
-
-        return wraps(function)(lambda *arguments: compiled()(*arguments))
-
-    return decorate
-
-
-def inlined(function: Function) -> Function:
-    """A part of a kernel, compiled only within its caller."""
-    return numba.njit(inline="always")(function)
 
 
 def traced(emit: Function) -> Function:

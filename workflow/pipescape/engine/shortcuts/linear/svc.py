@@ -1,0 +1,98 @@
+"""The linear support vector machine by liblinear's steps: under an L1 penalty, or in its dual."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from numbers import Integral
+
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from pipescape.engine.fitting.fold import Fold
+from pipescape.engine.shortcuts.linear.descent import (
+    Draws,
+    descend_dual,
+    descend_squared_hinge,
+    seed_of,
+)
+from pipescape.engine.shortcuts.linear.scores import liblinear_labels, with_bias
+from pipescape.engine.shortcuts.registry import Estimator, family
+from pipescape.engine.shortcuts.rows import inner_products
+
+MAX_ITER = 10_000
+"""The random numbers of a whole run are drawn ahead."""
+
+
+def _kind(model: Estimator) -> Hashable | None:
+    squared = (model.loss, model.multi_class) == ("squared_hinge", "ovr")
+    served = model.dual in ("auto", model.penalty == "l2")
+    usual = model.class_weight in (None, "balanced") and model.max_iter <= MAX_ITER
+    return () if squared and served and usual and isinstance(model.random_state, Integral) else None
+
+
+@family(LinearSVC, key=_kind)
+def predict_svc(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.ndarray]]:
+    """Holds where `svc_weights` does; a member with a close call is left out."""
+    for position, model in enumerate(members):
+        weights = svc_weights(model, fold)
+        if weights is not None and (labels := liblinear_labels(model, fold, weights)) is not None:
+            yield position, labels
+
+
+def svc_weights(model: Estimator, fold: Fold) -> np.ndarray | None:
+    """liblinear's to rounding error, bias last, for a seeded model and dense data; else None.
+
+    Under an L2 penalty there must be more features than rows.
+    """
+    classes, y, counts = np.unique(fold.y, return_inverse=True, return_counts=True)
+    if _kind(model) is None or not fold.dense or len(classes) < 2 or np.abs(fold.X).max() > 1e30:
+        return None
+    balance = len(y) / (len(counts) * counts) if model.class_weight else np.ones(len(counts))
+    binary = len(classes) == 2
+    signs = np.where(y == np.arange(binary, len(classes))[:, None], 1.0, -1.0)
+    costs = model.C * np.where(signs > 0, balance[binary:, None], balance[0] if binary else 1.0)
+    solve = _l1_weights if model.penalty == "l1" else _dual_weights
+    return solve(model, fold, signs, costs, Draws(seed_of(model.random_state)))
+
+
+def _l1_weights(
+    model: Estimator, fold: Fold, signs: np.ndarray, costs: np.ndarray, draws: Draws
+) -> np.ndarray | None:
+    columns = np.ascontiguousarray(with_bias(model, fold.X).T)
+    n_features, n_rows = columns.shape
+    weights = np.zeros((len(signs), n_features))
+    for own_signs, own_costs, own_weights in zip(signs, costs, weights, strict=True):
+        used = descend_squared_hinge(
+            columns * own_signs,
+            own_costs,
+            np.ones(n_rows),
+            own_weights,
+            np.arange(n_features),
+            draws.ahead(model.max_iter, n_features),
+            model.tol * min((own_signs > 0).sum(), (own_signs < 0).sum()) / n_rows,
+            model.max_iter,
+        )
+        draws.discard(used)
+    return weights
+
+
+def _dual_weights(
+    model: Estimator, fold: Fold, signs: np.ndarray, costs: np.ndarray, draws: Draws
+) -> np.ndarray | None:
+    n_rows, n_features = fold.X.shape
+    if n_rows >= n_features or (products := inner_products(fold, fold.X)) is None:
+        return None
+    products = products + float(model.fit_intercept and model.intercept_scaling) ** 2
+    shares = np.zeros(signs.shape)
+    for own_signs, own_costs, own_shares in zip(signs, costs, shares, strict=True):
+        used = descend_dual(
+            products,
+            own_signs,
+            0.5 / own_costs,
+            own_shares,
+            np.zeros(n_rows),
+            np.argsort(fold.y, kind="stable"),
+            draws.ahead(model.max_iter, n_rows),
+            float(model.tol),
+            model.max_iter,
+        )
+        draws.discard(used)
+    return (shares * signs) @ with_bias(model, fold.X)
