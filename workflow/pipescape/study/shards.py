@@ -8,8 +8,8 @@ from pipescape.steps.text import split_steps
 BLOCKS_PER_SHARD = 32
 STEPS_PER_BATCH = 200
 STEPS_PER_BLOCK = 4
-PREFIXES_PER_BLOCK = 6
-"""Prefixes that give equal matrices tend to follow each other."""
+PREFIXES_PER_BLOCK = 3
+"""Prefixes in a row share their first steps, but dear prefixes come in a row too."""
 
 
 def dealt(total: int, shard: int, shards: int, per_shard: int = BLOCKS_PER_SHARD) -> list[range]:
