@@ -92,14 +92,25 @@ def test_online_labels(classes):
     assert_answers_all(predict_online, ONLINE, wide_fold(classes))
 
 
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("model", [RidgeClassifier(3), RidgeClassifierCV((0.1, 30, 300, 1e4))])
+def test_wide_ridge_labels(model, classes):
+    assert_answers_all(predict_ridge, [model], wide_fold(classes, convert=lambda X: X + 5))
+
+
 def test_narrow_data_is_left_to_the_plain_fit():
     assert not list(predict_online(ONLINE, WINE))
     assert not list(predict_svc(DUALS, WINE))
+    assert not list(predict_ridge([RidgeClassifierCV()], WINE))
+
+
+def test_a_passive_step_that_overshoots_is_left_to_the_plain_fit():
+    assert list(dict(predict_online(ONLINE, wide_fold(2, convert=lambda X: X / 100)))) == [0, 1, 3]
 
 
 @settings(max_examples=80)
 @given(
-    st.sampled_from(ONLINE + DUALS),
+    st.sampled_from([*ONLINE, *DUALS, RidgeClassifier(), RidgeClassifierCV()]),
     st.integers(2, 4),
     st.integers(0, 999),
     st.sampled_from([np.exp, np.zeros_like, lambda X: (X > 3) / 10, lambda X: X[:, [0] * 70] > 0]),
@@ -143,7 +154,6 @@ def test_a_draw_between_classes_is_left_to_the_plain_fit():
         l1_svc(dual=True),
         l1_svc(loss="hinge"),
         RidgeClassifier(solver="sag"),
-        RidgeClassifierCV(),
         RidgeClassifierCV(cv=3, class_weight="balanced"),
         normalized_ridge(RidgeClassifierCV(cv=3, scoring="f1")),
         GridSearchCV(LinearSVC(), {"C": [1, 2]}, cv=3),

@@ -17,9 +17,11 @@ def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def dense_rows(fold: Fold) -> tuple[np.ndarray, np.ndarray] | None:
-    """Copies of the training and the held-out rows, if finite, and dense or fit to be made so."""
+    """The training and the held-out rows in C order, if finite, and dense or fit to be made so."""
     if fold.dense:
-        return np.array(fold.X, order="C"), np.ascontiguousarray(np.vstack(fold.held_out))
+        return np.require(fold.X, requirements=("C", "A", "W")), np.ascontiguousarray(
+            np.vstack(fold.held_out)
+        )
     if not (fold.finite and all(map(sparse.issparse, fold.matrices))):
         return None
     rows = sparse.vstack(fold.matrices, format="csr")

@@ -14,7 +14,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing._data import _is_constant_feature
 
 from pipescape.engine.fitting.fold import Fold
-from pipescape.engine.shortcuts.linear.scores import best_classes, clear_winners
+from pipescape.engine.shortcuts.linear.ridge_dual import dual_labels
+from pipescape.engine.shortcuts.linear.scores import best_classes, clear_winners, signs_of
 from pipescape.engine.shortcuts.registry import Estimator, family
 from pipescape.steps.rebuilt import UnitLengthScaler
 
@@ -26,7 +27,8 @@ class _Ridge(NamedTuple):
     alphas: tuple[float, ...]
     fit_intercept: bool
     unit_length: bool = False
-    folds: int = 0
+    folds: int | None = 0
+    """None leaves one row out at a time."""
 
 
 def _ridge_of(model: Estimator) -> _Ridge | None:
@@ -37,7 +39,8 @@ def _ridge_of(model: Estimator) -> _Ridge | None:
         return _Ridge((model.alpha,), model.fit_intercept) if plain else None
     if type(model) not in (RidgeClassifierCV, GridSearchCV):
         return None
-    if type(model.cv) is not int or model.scoring is not None:
+    one_out = type(model) is RidgeClassifierCV and model.cv is None
+    if not (one_out or type(model.cv) is int) or model.scoring is not None:
         return None
     if type(model) is RidgeClassifierCV:
         plain = model.class_weight is None and not model.store_cv_results
@@ -55,12 +58,16 @@ def _ridge_of(model: Estimator) -> _Ridge | None:
 
 @family(RidgeClassifier, RidgeClassifierCV, GridSearchCV, key=_ridge_of)
 def predict_ridge(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.ndarray]]:
-    """Holds for dense data of modest width; the only search served is `normalized_ridge`'s."""
+    """Holds for dense data, wide or of modest width; the only search is `normalized_ridge`'s."""
     ridge = _ridge_of(members[0])
     if not (ridge and fold.dense and min(ridge.alphas) >= 0):
         return
     X, y = fold.X, fold.y
-    if X.shape[1] > min(MAX_FEATURES, len(X)):
+    if X.shape[1] > len(X) and ridge.fit_intercept and not ridge.folds:
+        if (labels := dual_labels(ridge.alphas, fold)) is not None:
+            yield from ((position, labels) for position in range(len(members)))
+        return
+    if X.shape[1] > min(MAX_FEATURES, len(X)) or ridge.folds is None:
         return
     if ridge.folds:
         accuracies = [
@@ -75,8 +82,7 @@ def predict_ridge(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[in
 
 def _labels(ridge: _Ridge, X: np.ndarray, y: np.ndarray, queries: np.ndarray) -> np.ndarray:
     """A row of labels for each penalty."""
-    classes = np.bincount(y).nonzero()[0]
-    targets = np.where(y[:, None] == classes[1 if len(classes) == 2 else 0 :], 1.0, -1.0)
+    classes, targets = signs_of(y)
     means, baseline = (m.mean(axis=0) * ridge.fit_intercept for m in (X, targets))
     centred = X - means
     gram = centred.T @ centred

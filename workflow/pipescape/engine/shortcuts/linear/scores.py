@@ -11,6 +11,12 @@ def held_out_scores(fold: Fold, weights: np.ndarray, intercept: np.ndarray | flo
     return np.vstack([matrix @ weights.T + intercept for matrix in fold.held_out])
 
 
+def signs_of(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The classes, and a column of ±1 for each against the rest; of two, only for the second."""
+    classes = np.bincount(y).nonzero()[0]
+    return classes, np.where(y[:, None] == classes[1 if len(classes) == 2 else 0 :], 1.0, -1.0)
+
+
 def best_classes(scores: np.ndarray) -> np.ndarray:
     """The winning column of each row; a lone column scores the second class against the first."""
     return (scores[:, 0] > 0).astype(np.intp) if scores.shape[1] == 1 else scores.argmax(axis=1)

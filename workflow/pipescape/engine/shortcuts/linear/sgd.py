@@ -9,7 +9,12 @@ from sklearn.linear_model import Perceptron, SGDClassifier
 
 from pipescape.engine.fitting.fold import Fold
 from pipescape.engine.shortcuts.compiling import kernel
-from pipescape.engine.shortcuts.linear.scores import best_classes, clear_winners, held_out_scores
+from pipescape.engine.shortcuts.linear.scores import (
+    best_classes,
+    clear_winners,
+    held_out_scores,
+    signs_of,
+)
 from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
 from pipescape.engine.shortcuts.rows import inner_products
 from pipescape.engine.shortcuts.trees.primitives import xorshift
@@ -72,14 +77,13 @@ def predict_online(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[i
 
     The weights are scikit-learn's to rounding error; a member with a close call is left out.
     """
-    classes, (n_rows, n_features) = np.unique(fold.y), fold.X.shape
-    targets = classes[1:] if len(classes) == 2 else classes
-    wide = n_rows <= min(4 * n_features, ROWS_PER_PROBLEM * len(targets))
+    (classes, signs), (n_rows, n_features) = signs_of(fold.y), fold.X.shape
+    wide = n_rows <= min(4 * n_features, ROWS_PER_PROBLEM * signs.shape[1])
     if not (fold.dense and wide and len(classes) > 1):
         return
     if (products := inner_products(fold, fold.X)) is None or not products.max() < 1e60:
         return
-    lengths, signs = np.sqrt(products.diagonal()), np.where(fold.y == targets[:, None], 1.0, -1.0)
+    lengths, signs = np.sqrt(products.diagonal()), np.ascontiguousarray(signs.T)
     longest = max(np.linalg.norm(rows, axis=1).max() for rows in fold.held_out)
     # On a row shorter than 1, the intercept makes a passive step overshoot, and rounding grows.
     overshooting = ((lengths > 0) & (lengths < 1 - 1e-12)).any()

@@ -13,7 +13,7 @@ from pipescape.engine.shortcuts.linear.descent import (
     descend_squared_hinge,
     seed_of,
 )
-from pipescape.engine.shortcuts.linear.scores import liblinear_labels, with_bias
+from pipescape.engine.shortcuts.linear.scores import liblinear_labels, signs_of, with_bias
 from pipescape.engine.shortcuts.registry import Estimator, family
 from pipescape.engine.shortcuts.rows import inner_products
 
@@ -47,7 +47,7 @@ def svc_weights(model: Estimator, fold: Fold) -> np.ndarray | None:
         return None
     balance = len(y) / (len(counts) * counts) if model.class_weight else np.ones(len(counts))
     binary = len(classes) == 2
-    signs = np.where(y == np.arange(binary, len(classes))[:, None], 1.0, -1.0)
+    signs = np.ascontiguousarray(signs_of(y)[1].T)
     costs = model.C * np.where(signs > 0, balance[binary:, None], balance[0] if binary else 1.0)
     solve = _l1_weights if model.penalty == "l1" else _dual_weights
     return solve(model, fold, signs, costs, Draws(seed_of(model.random_state)))

@@ -102,8 +102,9 @@ def rows_of(fold: Fold, values: np.ndarray) -> Rows:
 
     Where one class holds nearly all rows, few become support vectors, and few products are read.
     """
-    mixed = np.bincount(fold.y).max() < 0.85 * len(values)
-    products = inner_products(fold, values) if mixed and values.shape[1] >= MANY_FEATURES else None
+    (n_rows, n_features), largest = values.shape, np.bincount(fold.y).max()
+    enough = MANY_FEATURES if largest < 0.85 * n_rows else n_rows
+    products = inner_products(fold, values) if n_features >= enough else None
     products = np.empty((0, 0)) if products is None else products
     rows = Rows(values, np.empty(len(values)), products, not fold.dense)
     fill_squares(rows)

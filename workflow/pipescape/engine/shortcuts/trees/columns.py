@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from pipescape.engine.fitting.fold import Fold, Matrix
+from pipescape.engine.fitting.store import STORE
 from pipescape.engine.shortcuts.trees.layout import SAME_VALUE, Columns
 
 LARGEST = 1e30
@@ -12,8 +13,11 @@ LARGEST = 1e30
 MAX_ROWS = 1_000_000
 """With more training rows, the grower's sort keys may overflow."""
 
-MAX_CELLS = 8_000_000
-"""Ranking takes 40 bytes a cell, which must not be what brings a fit to the memory limit."""
+CELL_BYTES = 32
+"""What trees keep of a cell, with room to spare; larger folds go to scikit-learn's builder."""
+
+BLOCK_CELLS = 1 << 16
+"""Features are ranked a block at a time, which bounds the memory that it takes."""
 
 MIN_DENSITY = 0.002
 """Emptier matrices are quicker to walk by their entries than by words of bits."""
@@ -57,7 +61,7 @@ def columns_of(fold: Fold, ranked: bool = True) -> Columns | None:
     """What the compiled growers read, if the fold suits them. Random cuts need no ranks."""
     rows = all_rows(fold)
     cells = rows.shape[0] * rows.shape[1]
-    if len(fold.y) > MAX_ROWS or (fold.dense and cells > MAX_CELLS):
+    if len(fold.y) > MAX_ROWS or (fold.dense and cells * CELL_BYTES > STORE.capacity):
         return None
     if fold.dense:
         plain = fold.shared("trees: columns", lambda: _transposed(rows))
@@ -71,8 +75,17 @@ def columns_of(fold: Fold, ranked: bool = True) -> Columns | None:
 
 def tied_features(columns: Columns, kinds: np.ndarray) -> np.ndarray:
     """For each dense feature, whether training rows of different kinds share a value."""
-    ranks = np.take_along_axis(columns.ranks, columns.order, axis=1)
-    return ((np.diff(ranks) == 0) & (np.diff(kinds[columns.order]) != 0)).any(axis=1)
+    tied = np.empty(len(columns.order), bool)
+    for block in _blocks(columns.order):
+        order = columns.order[block]
+        ranks = np.take_along_axis(columns.ranks[block], order, axis=1)
+        tied[block] = ((np.diff(ranks) == 0) & (np.diff(kinds[order]) != 0)).any(axis=1)
+    return tied
+
+
+def _blocks(by_feature: np.ndarray) -> list[slice]:
+    step = max(1, BLOCK_CELLS // by_feature.shape[1])
+    return [slice(start, start + step) for start in range(0, len(by_feature), step)]
 
 
 def _transposed(rows: np.ndarray) -> Columns:
@@ -80,14 +93,14 @@ def _transposed(rows: np.ndarray) -> Columns:
 
 
 def _ranked(columns: Columns, n_train: int) -> Columns:
-    values = columns.values
-    order = np.argsort(values[:, :n_train], axis=1)
-    ascending = np.sort(values[:, :n_train], axis=1)
-    firsts = np.zeros(order.shape, np.uint32)
-    firsts[:, 1:] = (ascending[:, 1:] != ascending[:, :-1]) * np.arange(1, n_train)
-    ranks = np.empty_like(firsts)
-    np.put_along_axis(ranks, order, np.maximum.accumulate(firsts, axis=1), axis=1)
-    return columns._replace(ranks=ranks, order=order.astype(np.uint32, order="C"))
+    values = columns.values[:, :n_train]
+    ranks, order = np.empty((2, *values.shape), np.uint32)
+    for block in _blocks(values):
+        order[block], ascending = np.argsort(values[block]), np.sort(values[block])
+        firsts = np.zeros(ascending.shape, np.uint32)
+        firsts[:, 1:] = (ascending[:, 1:] != ascending[:, :-1]) * np.arange(1, n_train)
+        np.put_along_axis(ranks[block], order[block], np.maximum.accumulate(firsts, 1), axis=1)
+    return columns._replace(ranks=ranks, order=order)
 
 
 def _are_indicators(rows: Matrix) -> bool:

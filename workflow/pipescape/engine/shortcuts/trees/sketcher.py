@@ -54,7 +54,7 @@ class Sketcher:
             columns = columns._replace(values=columns.values[kept], order=columns.order[kept])
         self.columns, self.rules, order = columns, rules, columns.order
         pattern = ((), ()) if fold.dense else (all_rows(fold).indptr, all_rows(fold).indices)
-        low = np.take_along_axis(columns.values[: len(order)], order, axis=1)
+        low = np.sort(columns.values[: len(order), : order.shape[1]])
         high = np.roll(low, -1, axis=1)
         self.work = Work(
             row_starts=np.array(pattern[0], np.uint32),
