@@ -1,10 +1,12 @@
 """The workloads that speed is measured on."""
 
-import random
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from benchmarks.subsets import Prefix, draw_groups, equal_output_groups
 from pipescape import load_space
 from pipescape.grammar.load import grammar_path, read_grammar
 from pipescape.grammar.spelling import spell
@@ -18,7 +20,6 @@ class Workload:
     kind: str
     grammar: str
     size: int
-    baseline_sample: int
 
     @property
     def name(self) -> str:
@@ -27,13 +28,9 @@ class Workload:
     def scaled(self, factor: float, cells: int) -> "Workload":
         """Larger tables get smaller workloads, so that each takes a few minutes."""
         shrink = min(SMALL_TABLE_CELLS / cells, 1) ** 0.5
-        return replace(
-            self,
-            size=max(round(self.size * shrink * factor), 1),
-            baseline_sample=max(round(self.baseline_sample * shrink), LEAST_BASELINE_SAMPLE),
-        )
+        return replace(self, size=max(round(self.size * shrink * factor), 1))
 
-    def study(self, folder: Path, features: int, missing: bool) -> tuple[dict[str, Any], str]:
+    def study(self, folder: Path, X: np.ndarray, y: np.ndarray) -> tuple[dict[str, Any], str]:
         """The study's keys, and its extent in words."""
         if self.kind == "sample":
             keys = {"spaces": [self.grammar], "samples": {"count": 1, "size": self.size}}
@@ -41,34 +38,39 @@ class Workload:
         if self.kind == "walk":
             walks = {"count": -(-self.size // STEPS), "length": STEPS, "neighbours": 50}
             return {"spaces": [self.grammar], "walks": walks}, f"{walks['count']} × {STEPS} steps"
-        prefixes = _prefixes(self.grammar, features, missing)
-        grammar = self.grammar
+        prefixes = _prefixes(self.grammar, X.shape[1], bool(np.isnan(X).any()))
+        grammar, extent = self.grammar, f"all {len(prefixes):,} prefixes"
         if self.size < len(prefixes):
-            chosen = sorted(random.Random(0).sample(prefixes, self.size))
+            groups = equal_output_groups(prefixes, X, y)
+            drawn = draw_groups(groups, self.size / len(prefixes), seed=0)
+            members = set().union(*drawn)
+            chosen = [" ".join(prefix) for prefix in prefixes if prefix in members]
             grammar = str(_with_prefixes(self.grammar, chosen, folder).resolve())
-        extent = f"{min(self.size, len(prefixes)):,} of {len(prefixes):,} prefixes"
+            extent = (
+                f"{len(chosen):,} of {len(prefixes):,} prefixes, in {len(drawn):,} of their "
+                f"{len(groups):,} groups of equal output, drawn with equal chance"
+            )
         return {"spaces": [{"grammar": grammar, "enumerate": True}]}, extent
 
 
 SMALL_TABLE_CELLS = 6500
-LEAST_BASELINE_SAMPLE = 40
 STEPS = 3
 """Many short walks visit more of a space than one long walk, though they share less."""
 
 WORKLOADS = [
-    Workload("enumerate", "medium", size=54, baseline_sample=240),
-    Workload("enumerate", "small", size=150, baseline_sample=60),
-    Workload("walk", "large", size=135, baseline_sample=120),
-    Workload("walk", "auto-sklearn", size=60, baseline_sample=100),
-    Workload("sample", "large", size=4000, baseline_sample=120),
+    Workload("enumerate", "medium", size=54),
+    Workload("enumerate", "small", size=170),
+    Workload("walk", "large", size=135),
+    Workload("walk", "auto-sklearn", size=60),
+    Workload("sample", "large", size=4000),
 ]
 
 
-def _prefixes(grammar: str, features: int, missing: bool) -> list[str]:
+def _prefixes(grammar: str, features: int, missing: bool) -> list[Prefix]:
     root = load_space(grammar, features, missing).root
     classifiers = root.alternatives[0].children[-1].size
     texts = (str(root.unrank(rank)) for rank in range(0, root.size, classifiers))
-    return [" ".join(split_steps(text)[:-1]) for text in texts]
+    return [split_steps(text)[:-1] for text in texts]
 
 
 def _with_prefixes(name: str, prefixes: list[str], folder: Path) -> Path:
