@@ -181,3 +181,5 @@ def test_mistakes(seconds, options, message):
 def test_a_misspelt_step_is_no_mere_failure(fitted):
     with pytest.raises(UserError, match="Did you mean GaussianNB"):
         fitted("<Start> ::= BernoulliNB() | GausianNB()")
+    with pytest.raises(UserError, match="penalty is 'l1'"):
+        fitted("<Start> ::= BernoulliNB() | LogisticRegression(penalty=l3)")

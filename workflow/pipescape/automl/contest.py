@@ -10,7 +10,8 @@ from pipescape.automl.board import Board, Candidate
 from pipescape.automl.fitter import EVERY_ROW, Fitter, Order
 from pipescape.automl.proposers import Proposer
 from pipescape.engine.pool import Pool
-from pipescape.engine.results import Result, refuse_unbuildable
+from pipescape.engine.results import REFUSED, Result
+from pipescape.errors import UserError
 
 Course = Generator[Order, Result, None]
 """The fits of one candidate, each decided on the result of the last."""
@@ -86,7 +87,8 @@ class Contest:
 
     def _listen(self, timeout: float) -> None:
         for _, [key], result in self._pool.poll(min(timeout, 0.5)):
-            refuse_unbuildable([result])
+            if result.status == REFUSED:
+                raise UserError(result.error)
             candidate, course = self._running.pop(key)
             candidate.cpu_seconds += result.cpu_seconds
             self._advance(candidate, course, result)

@@ -26,10 +26,11 @@ from pipescape.automl.validation import FOLDS, Metric, make_splits
 from pipescape.engine.pool import Pool
 from pipescape.engine.settings import Limits
 from pipescape.errors import UserError
-from pipescape.grammar.load import load_space
+from pipescape.grammar.load import grammar_path, load_space, read_grammar
 from pipescape.grammar.space import Space
 from pipescape.progress import countdown
 from pipescape.search.registry import find_optimizer
+from pipescape.steps.check import check_estimators
 
 LEAST_SECONDS = 3
 LEAST_ROWS = 25
@@ -62,6 +63,7 @@ def search(
         workers = worker_count(options.n_jobs or 1)
         with closing(Pool(fitter, limits, workers)) as pool:
             pool.launch()
+            check_estimators(read_grammar(grammar_path(options.grammar)))
             quick = stopgap(X, y, min(0.05 * options.seconds, 0.4), seed)
             affordable = options.seconds * workers / (FORESTS * quick.whole_seconds)
             count = FOLDS if len(y) < ROWS_TO_TUNE else max(int(affordable), 1)
