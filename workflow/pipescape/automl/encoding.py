@@ -106,8 +106,8 @@ class Encoder:
                     # Each row gets the means of other folds, so that its own label stays hidden.
                     encode.means = TargetEncoder(cv=KFold(5, shuffle=True, random_state=seed))
                     blocks.append(encode.means.fit_transform(encode.codes(cells), y))
-        for note in reader.notes:
-            warnings.warn(note, stacklevel=4)
+        if reader.notes:
+            warnings.warn(" ".join(reader.notes), stacklevel=4)
         if not blocks:
             raise UserError("no feature is left: every column is empty, an id or free text.")
         return _joined(blocks)

@@ -12,7 +12,7 @@ from pipescape.engine.fitting.task import Task
 from pipescape.engine.messages import Death, Job, Report
 from pipescape.engine.results import Fit, Result, timed_out
 from pipescape.engine.settings import Limits
-from pipescape.engine.supervisor import OUT_OF_MEMORY, OUT_OF_TIME, Supervisor
+from pipescape.engine.supervisor import OUT_OF_MEMORY, OUT_OF_TIME, STEPS_TO_START, Supervisor
 
 Finished = list[tuple[tuple[str, ...], list[str], Result]]
 """Prefixes, each with last steps and the result that they all have."""
@@ -56,7 +56,9 @@ class Pool:
 
     def wait_until_ready(self, deadline: float) -> bool:
         """Whether all launched workers could take a job before this time on the monotonic clock."""
-        return all(each.is_ready(deadline - time.monotonic()) for each in self._supervisors)
+        for supervisor in self._supervisors * STEPS_TO_START:
+            supervisor.proceed(max(deadline - time.monotonic(), 0))
+        return not any(supervisor.steps_to_start for supervisor in self._supervisors)
 
     def add(self, job: Job) -> None:
         self._queue.append(job)

@@ -34,6 +34,7 @@ BOOTSTRAP = (
     "os._exit(0)"  # Tearing the libraries down would keep the caller waiting.
 )
 START_ATTEMPTS = 3
+STEPS_TO_START = 2
 SHORTEST_STALL = 10
 OUT_OF_MEMORY = -signal.SIGKILL
 OUT_OF_TIME = -signal.SIGPROF
@@ -63,11 +64,22 @@ class Supervisor:
                 stdout=subprocess.DEVNULL,  # Some estimators print pages for every fit.
                 env={**os.environ, **ONE_THREAD, **ALLOCATOR, "PYTHONHASHSEED": "0"},
             )
-        self._briefed = False
+        self.steps_to_start = STEPS_TO_START
 
-    def is_ready(self, patience: float) -> bool:
-        """Whether a launched template has ended its imports, so that `submit` will not wait."""
-        return self._briefed or self._control.poll(max(patience, 0))
+    def proceed(self, patience: float | None) -> None:
+        """Take the next step of a template's start, if it is ready for that in time.
+
+        After its imports it is given the task, which it then prepares or refuses.
+        """
+        if self.steps_to_start and self._control.poll(patience):
+            answer = self._control.recv()
+            if isinstance(answer, UserError):
+                self.close()
+                raise answer
+            if self.steps_to_start == STEPS_TO_START:
+                limits = self._limits
+                self._control.send((self._task, limits.timeout_seconds, limits.memory_mb))
+            self.steps_to_start -= 1
 
     def submit(self, job: Job, fits: list[tuple[bytes, Fit]]) -> None:
         """`fits` is a log that only grows; the worker gets the part that it has not seen."""
@@ -119,7 +131,7 @@ class Supervisor:
         """The template is left to reap its worker, so that callers see all the CPU time used."""
         self._drop_worker()
         if self._template:
-            if not self._briefed:
+            if self.steps_to_start:
                 self._template.kill()
             self._control.close()
             self._template.wait()
@@ -144,15 +156,7 @@ class Supervisor:
         raise RuntimeError("A worker process could not start; its own message is above.")
 
     def _fork(self, channel: Connection) -> int:
-        with suppress(OSError):  # A template that has refused the task has left its reason.
-            if not self._briefed:
-                self._control.recv()
-                self._briefed = True
-                limits = self._limits
-                self._control.send((self._task, limits.timeout_seconds, limits.memory_mb))
-            send_handle(self._control, channel.fileno(), 0)
-        answer = self._control.recv()
-        if isinstance(answer, UserError):
-            self.close()
-            raise answer
-        return answer
+        while self.steps_to_start:
+            self.proceed(None)
+        send_handle(self._control, channel.fileno(), 0)
+        return self._control.recv()

@@ -46,6 +46,7 @@ def run_template(descriptor: int) -> None:
         except UserError as error:
             control.send(error)
             return
+        control.send(None)
         gc.freeze()
         gc.enable()
         while True:
