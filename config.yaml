@@ -8,6 +8,7 @@ datasets:
   - {name: wine, builtin: wine}
   # - {name: diabetes, openml: 37}
   # - {name: mine, path: mine.csv, target: label, drop: [id]}
+  # docs/tasks.md has regression, text and tasks of your own.
 
 # small, medium, large, auto-sklearn, hyperopt-sklearn, or the path of a .bnf file
 spaces:
@@ -16,7 +17,7 @@ spaces:
   - medium
 
 evaluation:
-  metric: f1_weighted
+  metric: f1_weighted # r2 for regression
   test_fraction: 0.3
   folds: 5
   timeout_seconds: 300 # CPU time for one pipeline, over all folds

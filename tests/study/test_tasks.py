@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -37,7 +38,8 @@ def example(fresh, monkeypatch):
     monkeypatch.chdir(fresh.folder)
     monkeypatch.syspath_prepend(fresh.folder)
     monkeypatch.setenv("PIPESCAPE_LOCAL_MODULES", "")
-    return fresh
+    yield fresh
+    sys.modules.pop("forecasting", None)
 
 
 def test_the_manuals_task_from_check_to_report(example, capsys):

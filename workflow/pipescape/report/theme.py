@@ -91,16 +91,19 @@ def dataset_panels(
 def landscape_panels(
     results: Results, rows: pd.DataFrame, x: str, y: str, height: float = 1.9, **sharing: Any
 ) -> tuple[Figure, list[Panel]]:
-    """As `dataset_panels`, with a line of panels for each dataset and a column for each space."""
-    datasets, spaces = (
-        present(results.datasets, rows.dataset),
-        present(results.spaces, rows.space),
-    )
-    figure, axes = _grid(len(datasets), len(spaces), x, y, height, sharing)
-    letters = _letters(figure, len(spaces))
+    """As `dataset_panels`, with a line for each dataset, and in it a panel for each space."""
+    datasets, spaces = present(results.datasets, rows.dataset), present(results.spaces, rows.space)
+    lines = {d: [s for s in spaces if s in results.spaces_of(d)] for d in datasets}
+    columns = max(map(len, lines.values()))
+    figure, axes = _grid(len(datasets), columns, x, y, height, sharing)
+    letters = _letters(figure, columns)
     fits = max(map(len, datasets)) + max(map(len, spaces)) + 3 <= letters
+    places = [(d, s) for d, line in lines.items() for s in line + [""] * (columns - len(line))]
     panels = []
-    for ax, (dataset, space) in zip(axes, [(d, s) for d in datasets for s in spaces], strict=True):
+    for ax, (dataset, space) in zip(axes, places, strict=True):
+        if not space:
+            ax.remove()
+            continue
         title = [wrapped(dataset, letters), wrapped(space, letters)]
         ax.set_title((" · " if fits else "\n").join(title), fontsize=8.5)
         own = rows[(rows.dataset == dataset) & (rows.space == space)]

@@ -38,6 +38,7 @@ class Task:
         regression: bool = False,
     ) -> Self:
         """`fold_of_row` is -1 for the test set, and else the row's validation fold."""
+        y: np.ndarray
         if regression:
             classes, y = np.empty(0), labels.astype(np.float64)
         else:
