@@ -9,7 +9,7 @@ import os
 import signal
 import traceback
 import warnings
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -114,9 +114,28 @@ def _work(job: Job, evaluator: AnyEvaluator) -> Iterator[Report]:
     units: dict[Hashable, dict[Step, list[str]]] = defaultdict(dict)
     for step, texts in members.values():
         units[step.kin or step.identity][step] = texts
-    for unit in [*units.values(), {}]:
-        news, evaluator.news = evaluator.news, {}
-        seconds, evaluator.guard.seconds = evaluator.guard.seconds, 0.0
-        yield Report(finished, news, list(unit.values()), seconds)
-        if unit:
-            finished = list(zip(unit.values(), evaluator.evaluate(prefix, list(unit)), strict=True))
+    waiting = deque((unit, _turns(evaluator, prefix, list(unit))) for unit in units.values())
+    while waiting:
+        unit, turns = waiting.popleft()
+        yield _report(evaluator, finished, list(unit.values()))
+        if results := next(turns):
+            finished = list(zip(unit.values(), results, strict=True))
+        else:
+            finished = []
+            waiting.append((unit, turns))
+    yield _report(evaluator, finished, [])
+
+
+def _turns(evaluator: AnyEvaluator, prefix: list[Step], unit: list[Step]) -> Iterator[list[Result]]:
+    if isinstance(evaluator, Evaluator):
+        yield from evaluator.turns(prefix, unit)
+    else:
+        yield evaluator.evaluate(prefix, unit)
+
+
+def _report(
+    evaluator: AnyEvaluator, finished: list[tuple[list[str], Result]], unit: list[list[str]]
+) -> Report:
+    news, evaluator.news = evaluator.news, {}
+    seconds, evaluator.guard.seconds = evaluator.guard.seconds, 0.0
+    return Report(finished, news, unit, seconds)

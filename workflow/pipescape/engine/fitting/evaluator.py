@@ -19,6 +19,8 @@ from pipescape.engine.messages import REMEMBERED_FITS
 from pipescape.engine.results import Fit, Result, timed_out
 
 WORTH_SHARING_SECONDS = 0.003
+GROWTH = 4
+"""How many times its own size a fold may take in the store, with what shortcuts derive from it."""
 
 
 class Failure(NamedTuple):
@@ -37,12 +39,19 @@ class Evaluator:
         self.fits: dict[bytes, Fit | Failure] = {}
         self.news: dict[bytes, Fit] = {}
         """Costly fits that other workers have not been told of."""
+        self._path_bytes = 0
+        self._sound: Sequence[Step] | None = None
+        """The last prefix that got through every fold."""
 
     def step(self, text: str) -> Step:
         return prepare(text, self.task.seed, self.scorer.on_labels)
 
-    def evaluate(self, prefix: Sequence[Step], members: Sequence[Step]) -> list[Result]:
-        """The result of `prefix` before each of `members`: one classifier, or a family."""
+    def turns(self, prefix: Sequence[Step], members: Sequence[Step]) -> Iterator[list[Result]]:
+        """Ends with the result of `prefix` before each of `members`: one classifier, or a family.
+
+        If the store cannot hold all folds, it yields nothing after each, so that other classifiers
+        can use that fold first. But the first to fit goes on, lest the prefix fail on a later one.
+        """
         if len(self.fits) > REMEMBERED_FITS:
             self.fits = dict(list(self.fits.items())[-REMEMBERED_FITS // 2 :])
         prefix_seconds = [0.0] * len(prefix)
@@ -50,7 +59,7 @@ class Evaluator:
         fits: dict[Step, list[Fit]] = {member: [] for member in members}
         results: dict[Step, Result] = {}
         for split in range(len(self.task.splits)):
-            fold = self._through(prefix, split, prefix_seconds)
+            fold, known = self._through(prefix, split, prefix_seconds), len(self.fits)
             left = self.guard.timeout - sum(prefix_seconds)
             live = [member for member in members if member not in results]
             if isinstance(fold, Failure):
@@ -67,7 +76,13 @@ class Evaluator:
                     fits[member].append(outcome)
             if len(results) == len(members):
                 break
-        return [
+            del fold
+            crowded = GROWTH * self._path_bytes * len(self.task.splits) > STORE.capacity
+            if split == len(self.task.splits) - 1:
+                self._sound = prefix
+            elif crowded and (self._sound == prefix or len(self.fits) == known):
+                yield []
+        yield [
             results.get(member) or _succeeded(fits[member], (*prefix_seconds, spent[member]))
             for member in members
         ]
@@ -75,6 +90,7 @@ class Evaluator:
     def _through(self, prefix: Sequence[Step], split: int, seconds: list[float]) -> Fold | Failure:
         """The fold after `prefix`; each step's time is added to `seconds`."""
         fold = self._root(split)
+        self._path_bytes = fold.nbytes
         for depth, step in enumerate(prefix):
             key = fold.key, step.identity
             if (known := STORE.get(key)) is None:
@@ -85,6 +101,7 @@ class Evaluator:
             seconds[depth] += cost
             if isinstance(fold, Failure) or sum(seconds) > self.guard.timeout:
                 return fold if isinstance(fold, Failure) else Failure("timeout", "", 0.0)
+            self._path_bytes += fold.nbytes
         return fold
 
     def _root(self, split: int) -> Fold:

@@ -35,7 +35,7 @@ class Fold:
     def matrices(self) -> tuple[Matrix, ...]:
         return (self.X, *self.held_out)
 
-    @property
+    @cached_property
     def nbytes(self) -> int:
         return size_of(self.matrices)
 
@@ -76,6 +76,9 @@ class Fold:
             if type(matrix) is np.ndarray and not matrix.dtype.hasobject:
                 digest.update(repr((matrix.dtype.str, matrix.shape, matrix.strides)).encode())
                 digest.update(matrix.ravel(order="K").view(np.uint8).data)
+            elif sparse.issparse(matrix) and matrix.format in ("csr", "csc"):
+                parts = type(matrix), matrix.shape, matrix.indptr, matrix.indices, matrix.data
+                digest.update(pickle.dumps(parts, protocol=5))
             else:
                 digest.update(pickle.dumps(matrix, protocol=5))
         return digest.digest()
