@@ -7,7 +7,7 @@ from pipescape.grammar.load import load_space
 from pipescape.steps.build import build_step
 from pipescape.steps.text import split_steps
 
-SPACES = ["small", "medium", "large", "auto-sklearn", "hyperopt-sklearn"]
+SPACES = ["small", "medium", "large", "auto-sklearn", "hyperopt-sklearn", "hml-opt", "default"]
 CAPS = {"max_iter": 20, "n_iter": 3, "n_estimators": 5}
 
 # Two classes and positive features suit every algorithm; KNN asks for up to 100 rows.
