@@ -65,6 +65,19 @@ def test_tables_are_the_same_for_any_shards_cores_and_hash_seed(finished, fresh)
     assert_same_tables(fresh.folder, finished.folder)
 
 
+def test_a_space_can_have_draws_of_its_own_and_stay_out_of_the_races(fresh):
+    own = {"grammar": "wide.bnf", "walks": {"length": 3}, "samples": {"count": 1}, "race": False}
+    fresh.configure(spaces=[STUDY["spaces"][0], own])
+    fresh.run("all")
+    sizes = {
+        name: [len(fresh.table(f"landscapes/own/{name}/{table}")) for table in ("samples", "walks")]
+        for name in ("whole", "wide")
+    }
+    assert sizes == {"whole": [30, 16], "wide": [15, 6]}
+    assert set(fresh.table("tables/trials").space) == {"whole"}
+    assert (fresh.folder / "results" / "report.html").exists()
+
+
 def test_a_study_in_which_every_pipeline_fails_says_why(fresh):
     (fresh.folder / "whole.bnf").write_text("<S> ::= MultinomialNB(alpha=RANDINT(1, 3))")
     fresh.configure(spaces=[STUDY["spaces"][0], {"grammar": "whole.bnf", "name": "walked"}])

@@ -27,20 +27,6 @@ from pipescape.settings import Settings
 MAX_DRAWS = 50_000_000
 
 
-class SpaceSpec(Settings):
-    grammar: str = Field(description="A shipped name or a path. Alone, it can stand for the entry.")
-    name: Name = Field(description="The name in results. Default: the grammar's file name.")
-    enumerate: bool = Field(False, description="Whether every pipeline is evaluated.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _named_after_grammar(cls, entry: Any) -> Any:
-        entry = {"grammar": entry} if isinstance(entry, str) else entry
-        if isinstance(entry, dict):
-            return {"name": Path(str(entry.get("grammar"))).stem, **entry}
-        return entry
-
-
 class Samples(Settings):
     count: NonNegativeInt = Field(description="Independent random samples; 0 turns them off.")
     size: PositiveInt = Field(description="Draws in each, with replacement.")
@@ -62,6 +48,23 @@ class Walks(Settings):
         if self.count * self.length * max(self.neighbours, 10) > MAX_DRAWS:
             raise ValueError(f"count × length × neighbours may be {MAX_DRAWS:,} at most")
         return self
+
+
+class SpaceSpec(Settings):
+    grammar: str = Field(description="A shipped name or a path. Alone, it can stand for the entry.")
+    name: Name = Field(description="The name in results. Default: the grammar's file name.")
+    enumerate: bool = Field(False, description="Whether every pipeline is evaluated.")
+    samples: Samples | None = Field(None, description="Over the study's, for this space.")
+    walks: Walks | None = Field(None, description="Over the study's, for this space.")
+    race: bool = Field(True, description="Whether the optimizers run on it.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_grammar(cls, entry: Any) -> Any:
+        entry = {"grammar": entry} if isinstance(entry, str) else entry
+        if isinstance(entry, dict):
+            return {"name": Path(str(entry.get("grammar"))).stem, **entry}
+        return entry
 
 
 def _tolerance(value: Any) -> Any:
@@ -94,6 +97,18 @@ class Study(Settings):
     geometry: Geometry = Geometry()
     cache: str = Field(description="The evaluation cache's folder, which studies can share.")
     openml_server: str = Field(description="The address of OpenML's XML API.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _draws_inherited(cls, config: Any) -> Any:
+        """A space's `samples` and `walks` take the keys that they lack from the study's."""
+
+        def completed(entry: Any) -> Any:
+            own = {"samples", "walks"} & entry.keys() if isinstance(entry, dict) else ()
+            return _merged({key: config.get(key) for key in own}, entry) if own else entry
+
+        spaces = config.get("spaces")
+        return {**config, "spaces": [*map(completed, spaces)]} if type(spaces) is list else config
 
     @field_validator("datasets", "spaces")
     @classmethod
@@ -150,6 +165,17 @@ class Study(Settings):
 
     def space(self, name: str) -> SpaceSpec:
         return next(entry for entry in self.spaces if entry.name == name)
+
+    def on(self, space: str) -> Self:
+        """The study with the samples, walks and optimizers that this space gets."""
+        entry = self.space(space)
+        no_races = self.optimizers.model_copy(update={"names": []})
+        own = {
+            "samples": entry.samples or self.samples,
+            "walks": entry.walks or self.walks,
+            "optimizers": self.optimizers if entry.race else no_races,
+        }
+        return self.model_copy(update=own)
 
 
 def study_from(config: Mapping[str, Any], folders: Sequence[Path] = ()) -> Study:

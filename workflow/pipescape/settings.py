@@ -38,6 +38,7 @@ def _keys_at(location: tuple, schema: dict[str, Any]) -> list[str]:
     node = schema
     for part in location:
         node = node.get("items", {}) if isinstance(part, int) else node["properties"][part]
+        node = node.get("anyOf", [node])[0]
         if "$ref" in node:
             node = schema["$defs"][node["$ref"].rpartition("/")[2]]
     return list(node.get("properties", ()))

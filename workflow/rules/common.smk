@@ -31,6 +31,7 @@ CUSTOM = [entry.name for entry in study.datasets if entry.custom]
 TABULAR = [name for name in DATASETS if name not in CUSTOM]
 SPACES = [entry.name for entry in study.spaces]
 ENUMERATED = [entry.name for entry in study.spaces if entry.enumerate]
+RACED = [name for name in SPACES if study.on(name).optimizers.names]
 
 # Each stage adds to these: what a run makes, the folders of tables that are gathered into
 # results/tables, and those of the gathered tables that can be asked for by name.
@@ -69,12 +70,13 @@ def shard_files(wildcards, stage, table):
     """The `table` of every shard of a stage, which has none if this landscape skips it."""
     count = shard_count(wildcards)
     enumerated = wildcards.space in ENUMERATED
-    walks = 0 if enumerated else study.walks.count
+    own = study.on(wildcards.space)
+    walks = 0 if enumerated else own.walks.count
     count = {
         "space": count * enumerated,
-        "samples": count * bool(study.samples.count and not enumerated),
+        "samples": count * bool(own.samples.count and not enumerated),
         "paths": min(count, walks),
-        "neighbours": count * bool(walks and study.walks.neighbours),
+        "neighbours": count * bool(walks and own.walks.neighbours),
     }[stage]
     folder = f"{LANDSCAPE}/shards/{stage}".format(**wildcards)
     return [f"{folder}/{number + 1}-of-{count}.{table}.parquet" for number in range(count)]
@@ -107,7 +109,7 @@ def race_files(table):
     def files(wildcards):
         for space in study.spaces_of(wildcards.dataset):
             landscape = Wildcards(fromdict={"dataset": wildcards.dataset, "space": space.name})
-            count = job_count(study.optimizers, shard_count(landscape))
+            count = job_count(study.on(space.name).optimizers, shard_count(landscape))
             folder = f"{LANDSCAPE}/shards/races".format(**landscape)
             yield from (f"{folder}/{n + 1}-of-{count}.{table}.parquet" for n in range(count))
 

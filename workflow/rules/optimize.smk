@@ -38,7 +38,7 @@ rule race_optimizers:
 
 rule measure_races:
     input:
-        spaces=of_own_spaces("space.json"),
+        spaces=of_own_spaces("space.json", RACED),
         evaluations=of_own_spaces("evaluations.parquet", ENUMERATED),
         trials=race_files("trials"),
         probabilities=race_files("probabilities"),
@@ -83,6 +83,6 @@ rule export_best:
 
 TARGETS += expand(rules.export_best.output.export, dataset=DATASETS)
 TABLE_FOLDERS += expand(rules.export_best.output.tables, dataset=DATASETS)
-if study.optimizers.names:
-    TABLE_FOLDERS += expand(rules.measure_races.output.tables, dataset=DATASETS)
+if WITH_RACES := [name for name in DATASETS if for_dataset("{space}", name, RACED)]:
+    TABLE_FOLDERS += expand(rules.measure_races.output.tables, dataset=WITH_RACES)
     NAMED_TABLES += ["trials", "races"]

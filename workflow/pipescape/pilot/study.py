@@ -24,10 +24,11 @@ OTHER_JOBS = 4
 
 def estimates(study: Study, inputs: Inputs, seconds: float) -> Iterator[tuple[str, Estimate]]:
     for entry, space in inputs.spaces:
+        own = study.on(entry.name)
         with Engine(inputs.task, study.evaluation) as engine:
-            cost = estimate(Workload(study, entry, space), engine, seconds)
-        starting = (_shards(study, entry) + OTHER_JOBS) * _start_up_seconds(study, inputs)
-        racing = _race_seconds(study, space, cost.lone_seconds * (not entry.enumerate))
+            cost = estimate(Workload(own, entry, space), engine, seconds)
+        starting = (_shards(own, entry) + OTHER_JOBS) * _start_up_seconds(study, inputs)
+        racing = _race_seconds(own, space, cost.lone_seconds * (not entry.enumerate))
         yield entry.name, replace(cost, cpu_seconds=cost.cpu_seconds + starting + racing)
 
 

@@ -87,15 +87,15 @@ class Parameters:
         return self.scoring(wildcards) | code
 
     def samples(self, wildcards: Any) -> Values:
-        return self.study.samples.model_dump() | {"seed": self.study.seed}
+        return self.study.on(wildcards.space).samples.model_dump() | {"seed": self.study.seed}
 
     def paths(self, wildcards: Any) -> Values:
         weights = self.study.geometry.weights.model_dump()
-        walks = self.study.walks.model_dump(exclude={"neighbours"})
+        walks = self.study.on(wildcards.space).walks.model_dump(exclude={"neighbours"})
         return walks | {"seed": self.study.seed, "weights": weights}
 
     def walks(self, wildcards: Any) -> Values:
-        return self.paths(wildcards) | {"neighbours": self.study.walks.neighbours}
+        return self.paths(wildcards) | self.study.on(wildcards.space).walks.model_dump()
 
     def measures(self, wildcards: Any) -> Values:
         return self.study.landscape.model_dump() | {"geometry": self.study.geometry.model_dump()}

@@ -33,7 +33,9 @@ def ruggedness(results: Results, metrics: pd.DataFrame) -> str:
 @finding(20, "Neutrality")
 def neutrality(results: Results, metrics: pd.DataFrame) -> str:
     ratios = _values(metrics, "neutrality")
-    if results.config["walks"]["count"] and not results.config["walks"]["neighbours"]:
+    entries = (each for each in results.config["spaces"] if each["name"] in set(metrics.space))
+    walks = next(entries, {}).get("walks") or results.config["walks"]
+    if walks["count"] and not walks["neighbours"]:
         return "Not measured: walks.neighbours is 0."
     if ratios.empty:
         return _no_value(metrics, "neutrality", "walks")
