@@ -18,6 +18,8 @@ from pipescape.steps.text import PARSING, dotted_names
 
 NUMERICAL_LIBRARIES = ("scikit-learn", "numpy", "scipy", "numba")
 FITNESS_CODE = ("steps", "engine/fitting", "engine/shortcuts")
+SAME_FITNESS = {"71ab9cbe3a2f0601": "ca332647258f3030"}
+"""The digest of that code, and the first released one that gives the same results."""
 MAYBE_DOTTED = re.compile(r"\.\s*[^\W\d]")
 COVERED = {"__main__", "sklearn", "numpy", "scipy", "pipescape", *sys.stdlib_module_names}
 SHIPPED_TASKS = "pipescape.tasks"
@@ -38,7 +40,8 @@ def source_digest(*paths: str) -> str:
 @cache
 def fitness_versions() -> dict[str, str]:
     versions = {name: metadata.version(name) for name in NUMERICAL_LIBRARIES}
-    return {**versions, "pipescape": source_digest(*FITNESS_CODE)}
+    digest = source_digest(*FITNESS_CODE)
+    return {**versions, "pipescape": SAME_FITNESS.get(digest, digest)}
 
 
 @lru_cache(maxsize=50_000)
