@@ -21,4 +21,4 @@ optimizers:
       optimizer: hml-opt
       settings: {population: 20, selected: 4, learning_rate: 0.25}
   runs: 1
-  trials: 200
+  trials: 180

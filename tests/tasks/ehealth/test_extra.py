@@ -60,6 +60,14 @@ def test_networks_learn_and_repeat_in_a_worker(task, body):
         assert [*pipescape.evaluate([pipeline], task=task, memory_mb=4096).validation] == [here]
 
 
+def test_networks_run_on_one_thread(task):
+    import torch
+
+    torch.set_num_threads(2)
+    task.prepare()
+    assert torch.get_num_threads() == 1
+
+
 def test_the_crf_and_boosting_learn(task):
     stages = "AB(model=CRF(l2=0.1)) -> C(model=Boosting(rounds=40, leaves=4))"
     assert task.score(to_calls(WORDS + stages)) > 0.95

@@ -131,6 +131,11 @@ def test_the_grammar_offers_every_call():
     assert {call.name for call in read_grammar(grammar_path("ehealth")).calls()} == set(CALLS)
 
 
+def test_the_kept_winner_is_a_pipeline_of_the_grammar():
+    text = " ".join((ROOT / "studies/ehealth-winner.txt").read_text().split())
+    assert str(pipescape.load_space("ehealth").parse(text)) == text
+
+
 def test_the_environment_holds_the_core_pins_and_the_extra():
     *conda, pip = yaml.safe_load((ROOT / "envs/ehealth.yaml").read_text())["dependencies"]
     pins = dict(pin.split("==") for pin in pip["pip"])

@@ -16,10 +16,12 @@ LEARNING_RATE = 0.004
 
 
 def load_keras() -> Any:
-    """Keras' own default backend is TensorFlow, which the extra does not bring."""
-    os.environ.setdefault("KERAS_BACKEND", "torch")
+    """Keras on PyTorch, and on one thread: more would round differently and change the scores."""
+    os.environ["KERAS_BACKEND"] = "torch"
     import keras
+    import torch
 
+    torch.set_num_threads(1)
     return keras
 
 
