@@ -30,13 +30,13 @@ def fitted(tmp_path):
     return fit
 
 
-@parametrize_with_checks([AutoClassifier(seconds=2.9, random_state=0)])
+@parametrize_with_checks([AutoClassifier(seconds=3.9, random_state=0)])
 def test_estimator_checks(estimator, check):
     check(estimator)
 
 
 @pytest.mark.thorough
-@parametrize_with_checks([AutoClassifier(seconds=60, trials=3, racing=False, progress=False)])
+@parametrize_with_checks([AutoClassifier(seconds=7, progress=False)])
 def test_estimator_checks_with_workers(estimator, check):
     check(estimator)
 
@@ -115,7 +115,7 @@ def test_failures_cost_only_their_own_candidate(fitted):
 def test_the_stopgap_answers_when_nothing_ends_in_time(fitted):
     endless = "<Start> ::= MLPClassifier(max_iter=10000000, n_iter_no_change=10000000)"
     with pytest.warns(UserWarning, match="No candidate was fitted in time"):
-        model = fitted(endless, seconds=3)
+        model = fitted(endless, seconds=4)
     assert list(model.leaderboard_.query("weight == 1").status) == ["stopgap"]
     assert model.score(X, y) > 0.9
 
@@ -151,12 +151,19 @@ def test_rare_classes_and_odd_labels(fitted, scoring):
     assert 0.5 < model.leaderboard_.validation[0] <= 1
 
 
-@pytest.mark.parametrize("cv", [None, GroupKFold(3)])
+@pytest.mark.parametrize("cv", [None, 3, GroupKFold(3)])
 def test_groups_keep_copies_from_flattering_a_candidate(fitted, cv):
     groups = np.repeat(np.arange(100), 3)
     labels = np.random.default_rng(0).integers(2, size=100)[groups]
     memorizer = "<Start> ::= KNeighborsClassifier(n_neighbors=1)"
     assert fitted(memorizer, X[groups], labels, groups, cv=cv).leaderboard_.validation[0] < 0.7
+
+
+def test_too_little_to_split(fitted):
+    pairs = np.arange(30) // 2
+    assert fitted(X=X[:30], y=pairs).score(X[:30], pairs) == 1
+    with pytest.raises(UserError, match="3 groups cannot fill 5 folds"):
+        fitted(groups=np.arange(300) % 3)
 
 
 @pytest.mark.parametrize("seconds", [1, 60])

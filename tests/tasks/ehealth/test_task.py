@@ -139,7 +139,7 @@ def test_the_kept_winner_is_a_pipeline_of_the_grammar():
 def test_the_environment_holds_the_core_pins_and_the_extra():
     *conda, pip = yaml.safe_load((ROOT / "envs/ehealth.yaml").read_text())["dependencies"]
     pins = dict(pin.split("==") for pin in pip["pip"])
-    assert pins.items() >= conda_pins().items(), "copy the pins of envs/pipescape.yaml"
+    assert pins.items() >= conda_pins().items(), "run ./dev lock"
     pins |= dict(pin.replace("pytorch", "torch").split("=")[:2] for pin in conda)
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
         "optional-dependencies"

@@ -32,7 +32,7 @@ from pipescape.progress import countdown
 from pipescape.search.registry import find_optimizer
 from pipescape.steps.check import check_estimators
 
-LEAST_SECONDS = 3
+LEAST_SECONDS = 4
 LEAST_ROWS = 25
 """With less time, workers would hardly have started; with fewer rows, folds would say nothing."""
 ROWS_TO_TUNE = 200
@@ -55,7 +55,8 @@ def search(
     limits = Limits.checked({"timeout_seconds": options.seconds, "memory_mb": options.memory_mb})
     deadline = started + options.seconds
     priors = np.bincount(y) / len(y)
-    if options.seconds < LEAST_SECONDS or len(y) < LEAST_ROWS:
+    too_few = len(y) < LEAST_ROWS or np.bincount(y).max() < FOLDS
+    if options.seconds < LEAST_SECONDS or too_few:
         return _fall_back(stopgap(X, y, 0.8 * (deadline - time.monotonic()), seed), priors, [])
 
     with threadpool_limits(1), tempfile.TemporaryDirectory(prefix="pipescape-") as folder:
@@ -94,7 +95,7 @@ def _rules(options: Options, space: Space, fitter: Fitter, deadline: float, work
     if len(fitter.y) < ROWS_TO_TUNE and options.optimizer is None and options.trials is None:
         racing = False
         if options.grammar == "default":
-            trials = min(len(first_candidates(space)), options.seconds // 2)
+            trials = min(len(first_candidates(space)), options.seconds // 2 - 1)
     share = min(0.3 * workers / (len(fitter.splits) + 1), 0.3)
     choose = blending.blend if options.ensemble else blending.single
     margin = 0.3 + 0.03 * options.seconds

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, get_scorer_names
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import StratifiedGroupKFold, check_cv
 
 from pipescape.automl.fitter import Split
 from pipescape.data.split import TEST, assign_folds
@@ -23,6 +25,8 @@ MONTE_CARLO = "monte-carlo"
 
 def make_splits(cv: Any, y: np.ndarray, groups: Any, affordable: int, seed: int) -> list[Split]:
     """Each split's training rows are shuffled, so that the first of them are a fair sample."""
+    if groups is not None and cv is None and (count := len(pd.unique(np.ravel(groups)))) < FOLDS:
+        raise UserError(f"{count} groups cannot fill {FOLDS} folds. Give cv=LeaveOneGroupOut().")
     if cv is None:
         count = 2 * FOLDS if affordable >= 2 * FOLDS and len(y) < FEW_ROWS else FOLDS
         count = min(count, affordable, math.ceil(ENOUGH_ROWS * FOLDS / len(y)))
@@ -34,7 +38,9 @@ def make_splits(cv: Any, y: np.ndarray, groups: Any, affordable: int, seed: int)
         )
         pairs = [(np.flatnonzero(part != TEST), np.flatnonzero(part == TEST)) for part in parts]
     else:
-        pairs = check_cv(cv, y, classifier=True).split(y[:, None], y, groups)
+        grouped = groups is not None and isinstance(cv, Integral)
+        splitter = StratifiedGroupKFold(cv) if grouped else check_cv(cv, y, classifier=True)
+        pairs = splitter.split(y[:, None], y, groups)
     random = np.random.default_rng(seed)
     return [(interleaved(np.asarray(a), y, random), np.asarray(b)) for a, b in pairs]
 
