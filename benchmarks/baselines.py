@@ -52,9 +52,9 @@ class Baselines:
         """Spend about `budget` CPU-seconds, after a pilot.
 
         The error is least when chances follow what a pipeline adds to the total, over the root of
-        what timing it costs. Pipelines are lined up by classifier and cost, so pairs are alike.
+        what timing it costs. Pipelines are lined up by cost, so that a pair's draws are alike.
         """
-        table = self._with_guesses().sort_values(["kind", "shared", "id"])
+        table = self._with_guesses().sort_values(["alone", "shared", "id"])
         sizes = (table.shared / np.sqrt(table.alone)).to_numpy()
         pairs = max(round(budget / (4 * np.average(table.alone, weights=sizes))), 10)
         drawn, weights = draw_pairs(sizes, pairs, seed=0)
