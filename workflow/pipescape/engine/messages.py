@@ -17,6 +17,9 @@ class Job(NamedTuple):
     timeout: float | None = None
     """A time limit in place of the pool's."""
 
+    def for_only(self, finals: list[str]) -> "Job":
+        return self._replace(finals=finals, suspect=False)
+
 
 class Report(NamedTuple):
     """Finished pipelines by last step, and the next unit: lists of equivalent last steps.

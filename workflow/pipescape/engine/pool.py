@@ -134,10 +134,10 @@ class Pool:
         running = [final for finals in unit for final in finals]
         others = set(assignment.unfinished).difference(running)
         if others:
-            self._queue.appendleft(Job(job.prefix, [f for f in job.finals if f in others]))
+            self._queue.appendleft(job.for_only([f for f in job.finals if f in others]))
         if len(unit) > 1 and not death.depth:
             for half in (unit[len(unit) // 2 :], unit[: len(unit) // 2]):
-                self._queue.appendleft(Job(job.prefix, [f for finals in half for f in finals]))
+                self._queue.appendleft(job.for_only([f for finals in half for f in finals]))
             return []
         if death.code != OUT_OF_TIME and not job.suspect:
             self._queue.appendleft(job._replace(finals=running, suspect=True))
