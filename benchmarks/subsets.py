@@ -7,7 +7,6 @@ twins, so they are drawn in groups. Every prefix has the same chance either way.
 import random
 import warnings
 from collections import defaultdict
-from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
 
@@ -37,7 +36,7 @@ def equal_output_groups(prefixes: list[Prefix], X: np.ndarray, y: np.ndarray) ->
         except Exception:
             return None
 
-    groups: dict[tuple[int, Hashable], list[Prefix]] = defaultdict(list)
+    groups: dict[tuple[int, Any], list[Prefix]] = defaultdict(list)
     with warnings.catch_warnings(action="ignore"):
         for prefix in sorted(prefixes):
             if (matrix := output(prefix)) is None:

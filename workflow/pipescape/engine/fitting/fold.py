@@ -16,6 +16,7 @@ Matrix = Any
 """A NumPy array, a SciPy sparse matrix, or whatever else a step returns."""
 
 T = TypeVar("T")
+COMPRESSED = sparse.csr_array, sparse.csr_matrix, sparse.csc_array, sparse.csc_matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ class Fold:
             if type(matrix) is np.ndarray and not matrix.dtype.hasobject:
                 digest.update(repr((matrix.dtype.str, matrix.shape, matrix.strides)).encode())
                 digest.update(matrix.ravel(order="K").view(np.uint8).data)
-            elif sparse.issparse(matrix) and matrix.format in ("csr", "csc"):
+            elif isinstance(matrix, COMPRESSED):
                 parts = type(matrix), matrix.shape, matrix.indptr, matrix.indices, matrix.data
                 digest.update(pickle.dumps(parts, protocol=5))
             else:
@@ -87,7 +88,7 @@ class Fold:
 def _is_finite(matrix: Matrix) -> bool:
     if type(matrix) is np.ndarray:
         values = matrix
-    elif sparse.issparse(matrix) and matrix.format in ("csr", "csc"):
+    elif isinstance(matrix, COMPRESSED):
         values = matrix.data
     else:
         return False

@@ -33,8 +33,8 @@ def ruggedness(results: Results, metrics: pd.DataFrame) -> str:
 @finding(20, "Neutrality")
 def neutrality(results: Results, metrics: pd.DataFrame) -> str:
     ratios = _values(metrics, "neutrality")
-    entries = (each for each in results.config["spaces"] if each["name"] in set(metrics.space))
-    walks = next(entries, {}).get("walks") or results.config["walks"]
+    own = (s.get("walks") for s in results.config["spaces"] if s["name"] in set(metrics.space))
+    walks = next(own, None) or results.config["walks"]
     if walks["count"] and not walks["neighbours"]:
         return "Not measured: walks.neighbours is 0."
     if ratios.empty:
