@@ -39,5 +39,7 @@ def study_of(folder, evidence, checksums):
         table.to_parquet(folder / "tables" / f"{name}.parquet", index=False)
     names = {"datasets": checksums, "spaces": enumerated}
     config = {key: [{"name": name} for name in own] for key, own in names.items()}
-    (folder / "study.json").write_text(json.dumps({"config": config}))
+    config |= {"evaluation": {"metric": "f1_weighted"}, "landscape": {"fitness": "test"}}
+    datasets = {name: {"checksum": checksum} for name, checksum in checksums.items()}
+    (folder / "study.json").write_text(json.dumps({"config": config, "datasets": datasets}))
     return Results(folder)
