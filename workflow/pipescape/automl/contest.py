@@ -159,10 +159,8 @@ class Contest:
     def _final_order(self, member: Candidate) -> Order | None:
         """None if its model has nearly every row, or as many as it could afford."""
         everything = len(self._fitter.y)
-        if member.kept and (member.rows < self._rows or member.rows > 0.9 * everything):
+        if member.rows < self._rows or member.rows > 0.9 * everything:
             return None
-        if member.rows < self._rows:
-            return Order(member.number, 0, member.rows)
         return Order(member.number, EVERY_ROW, everything)
 
     def _final(self, member: Candidate, order: Order) -> Course:

@@ -10,10 +10,10 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 
 from pipescape.data.categories import unified
-from pipescape.data.frames import FrameReader, as_matrix
+from pipescape.data.frames import FrameReader, as_matrix, frame_table
 from pipescape.data.limits import check_size
 from pipescape.data.numerals import NumberReader
-from pipescape.data.raw import RawTable, as_text, from_frame, is_text
+from pipescape.data.raw import RawTable, as_text, is_text
 from pipescape.errors import UserError
 
 MOST_LEVELS = 30
@@ -119,7 +119,7 @@ def _is_mixed(X: Any) -> bool:
 
 
 def _table(X: Any) -> RawTable:
-    """Times become seconds. Messages count rows from 0."""
+    """Times become seconds."""
     frame = pd.DataFrame(X).infer_objects()
     for place, (_, cells) in enumerate(frame.items()):
         if cells.dtype == object and cells.map(pd.api.types.is_list_like).any():
@@ -130,9 +130,7 @@ def _table(X: Any) -> RawTable:
             frame.isetitem(place, cells.dt.total_seconds())
         elif pd.api.types.infer_dtype(cells) == "boolean":
             frame.isetitem(place, cells.astype("boolean").astype("float64"))
-    table = from_frame(frame)
-    table.columns = {name: cells.reset_index(drop=True) for name, cells in table.columns.items()}
-    return table
+    return frame_table(frame)
 
 
 def _spelt(cells: pd.Series) -> pd.Series:

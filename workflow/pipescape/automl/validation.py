@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 
 from pipescape.automl.fitter import Split
 from pipescape.data.split import TEST, assign_folds
-from pipescape.errors import UserError, suggestion
+from pipescape.engine.fitting.scoring import named_scorer
+from pipescape.errors import UserError
 
 FOLDS = 5
 ENOUGH_ROWS = 10_000
@@ -81,10 +81,8 @@ class Metric:
     """A scikit-learn scorer, as a function of probabilities and class numbers."""
 
     def __init__(self, scoring: Any, classes: np.ndarray) -> None:
-        if not callable(scoring) and scoring not in get_scorer_names():
-            hint = suggestion(str(scoring), get_scorer_names())
-            raise UserError(f"scoring: {scoring!r} is not a scikit-learn scorer.{hint}")
-        self._scorer, self._given = get_scorer(scoring), Given(classes)
+        self._scorer = scoring if callable(scoring) else named_scorer(str(scoring), "scoring")
+        self._given = Given(classes)
         self.on_labels = getattr(self._scorer, "_response_method", None) == "predict"
         self.needs_tilt = self.on_labels and scoring != "accuracy"
         """Whether the likeliest class may not be the best answer."""

@@ -10,7 +10,7 @@ from scipy import sparse
 from pipescape.data.features import FeatureReader, encode
 from pipescape.data.limits import check_size
 from pipescape.data.numerals import NumberReader
-from pipescape.data.raw import as_text, from_frame, is_text
+from pipescape.data.raw import RawTable, as_text, from_frame, is_text
 from pipescape.data.target import check_classes, check_complete, read_values
 from pipescape.errors import UserError
 
@@ -100,9 +100,15 @@ def as_matrix(X: Any) -> Any:
     return matrix
 
 
-def _encoded(frame: pd.DataFrame) -> np.ndarray:
+def frame_table(frame: pd.DataFrame) -> RawTable:
+    """Its rows are numbered from 0, as a caller in Python counts them."""
     table = from_frame(frame)
     table.columns = {name: cells.reset_index(drop=True) for name, cells in table.columns.items()}
+    return table
+
+
+def _encoded(frame: pd.DataFrame) -> np.ndarray:
+    table = frame_table(frame)
     reader = FrameReader(
         table,
         NumberReader(table.columns.values(), None, point_is_usual=True),

@@ -114,7 +114,7 @@ def _work(job: Job, evaluator: AnyEvaluator) -> Iterator[Report]:
     units: dict[Hashable, dict[Step, list[str]]] = defaultdict(dict)
     for step, texts in members.values():
         units[step.kin or step.identity][step] = texts
-    waiting = deque((unit, _turns(evaluator, prefix, list(unit))) for unit in units.values())
+    waiting = deque((unit, evaluator.turns(prefix, list(unit))) for unit in units.values())
     while waiting:
         unit, turns = waiting.popleft()
         yield _report(evaluator, finished, list(unit.values()))
@@ -124,13 +124,6 @@ def _work(job: Job, evaluator: AnyEvaluator) -> Iterator[Report]:
             finished = []
             waiting.append((unit, turns))
     yield _report(evaluator, finished, [])
-
-
-def _turns(evaluator: AnyEvaluator, prefix: list[Step], unit: list[Step]) -> Iterator[list[Result]]:
-    if isinstance(evaluator, Evaluator):
-        yield from evaluator.turns(prefix, unit)
-    else:
-        yield evaluator.evaluate(prefix, unit)
 
 
 def _report(

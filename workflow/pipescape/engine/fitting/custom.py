@@ -1,7 +1,7 @@
 """Evaluate pipelines with a custom task's own code, under the engine's limits."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pipescape.engine.custom import CustomTask, prepare_task, seeded
@@ -26,8 +26,8 @@ class CustomEvaluator:
     def step(self, text: str) -> Step:
         return Step(to_calls(text)[0], text.encode(), native=False)
 
-    def evaluate(self, prefix: Sequence[Step], members: Sequence[Step]) -> list[Result]:
-        return [self._score([step.estimator for step in (*prefix, last)]) for last in members]
+    def turns(self, prefix: Sequence[Step], members: Sequence[Step]) -> Iterator[list[Result]]:
+        yield [self._score([step.estimator for step in (*prefix, last)]) for last in members]
 
     def _score(self, steps: list[Call]) -> Result:
         self.task.borrowed_seconds = 0.0

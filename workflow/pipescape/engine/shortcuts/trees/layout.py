@@ -43,9 +43,7 @@ class Targets(NamedTuple):
     wary: bool  # Whether to give up where rounding might decide.
     stepwise: bool  # Whether sums must pass through every cut, as their rounding matters.
     replay: np.ndarray  # For each feature, whether the order of equal values matters too.
-    hopeful: (
-        np.ndarray
-    )  # For each feature, a bit for each depth where it may win; the last for all deeper.
+    hopeful: np.ndarray  # By feature, a bit for each depth where it may win; the last for deeper.
 
 
 class Rules(NamedTuple):
