@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from pipescape.config import Study
+from pipescape.config.study import Study
 from pipescape.paths import ROOT
 
 DOCS = ROOT / "docs"

@@ -21,7 +21,7 @@ def study_of(folder, evidence, checksums):
         for name, table in analyse(own).items():
             parts[name].append(table.assign(dataset=dataset, space=space))
     tables = {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
-    enumerated = {space: own.enumerated for (_, space), own in evidence.items()}
+    enumerated = {landscape: own.enumerated for landscape, own in evidence.items()}
     races = pd.DataFrame(
         [(*landscape, name) for landscape in evidence for name in ("random", "tpe")],
         columns=["dataset", "space", "optimizer"],
@@ -37,9 +37,11 @@ def study_of(folder, evidence, checksums):
     (folder / "tables").mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
         table.to_parquet(folder / "tables" / f"{name}.parquet", index=False)
-    names = {"datasets": checksums, "spaces": enumerated}
+    spaces = {space: {} for _, space in evidence}
+    names = {"datasets": checksums, "spaces": spaces}
     config = {key: [{"name": name} for name in own] for key, own in names.items()}
     config |= {"evaluation": {"metric": "f1_weighted"}, "landscape": {"fitness": "test"}}
     datasets = {name: {"checksum": checksum} for name, checksum in checksums.items()}
-    (folder / "study.json").write_text(json.dumps({"config": config, "datasets": datasets}))
+    record = {"config": config, "datasets": datasets, "landscapes": dict.fromkeys(datasets, spaces)}
+    (folder / "study.json").write_text(json.dumps(record))
     return Results(folder)

@@ -48,11 +48,29 @@ def test_transfer_compares_the_pipelines_that_both_datasets_have():
         "b": pd.DataFrame({"id": range(10, 70), "weight": 1.0, "fitness": y}),
         "c": pd.DataFrame({"id": [99], "weight": 1.0, "fitness": 0.5}),
     }
-    found = transfer({"a": "1", "b": "2", "c": "1"}, {"s": False}, lambda name, _: scores[name])
+    sampled = {(name, "s"): False for name in scores}
+    found = transfer({"a": "1", "b": "2", "c": "1"}, sampled, lambda name, _: scores[name])
     assert found.value[0] == pytest.approx(stats.spearmanr(x[10:], y[:50]).statistic)
     assert found.low[0] < found.value[0] < found.high[0]
     assert found.shared.tolist() == [50, 0, 0] and found.same_data.tolist() == [False, True, False]
     assert found.reason[1:].notna().all()
+
+
+@pytest.mark.parametrize("whole", ["a", "b"])
+def test_transfer_looks_a_sample_up_in_an_enumerated_landscape(whole):
+    random = np.random.default_rng(0)
+    fitness, draws = dict(zip("ab", random.random((2, 60)), strict=True)), random.poisson(2, 60)
+
+    def read(name, _):
+        weight = np.full(60, 1 / 60) if name == whole else draws
+        return pd.DataFrame({"id": range(60), "weight": weight, "fitness": fitness[name]})[
+            weight > 0
+        ]
+
+    kinds = {(name, "s"): name == whole for name in "ab"}
+    (found,) = transfer({"a": "1", "b": "2"}, kinds, read).itertuples()
+    expected = stats.spearmanr(*(each.repeat(draws) for each in fitness.values())).statistic
+    assert (found.value, found.basis) == (pytest.approx(expected), "samples")
 
 
 def test_transfer_sets_imputers_aside():
@@ -79,7 +97,8 @@ def test_transfer_covers_the_exact_value_though_one_pipeline_is_drawn_often():
             k: pd.DataFrame({"id": range(300), "weight": weight, "fitness": f})
             for k, f in both.items()
         }
-        return transfer({"a": "1", "b": "2"}, {"s": enumerated}, lambda name, _: own[name]).iloc[0]
+        kinds = {(name, "s"): enumerated for name in both}
+        return transfer({"a": "1", "b": "2"}, kinds, lambda name, _: own[name]).iloc[0]
 
     truth = found(chances, True).value
     rows = pd.DataFrame([found(random.multinomial(400, chances), False) for _ in range(100)])

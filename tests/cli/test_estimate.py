@@ -4,7 +4,7 @@ import pytest
 
 from pipescape import load_space
 from pipescape.cli import main
-from pipescape.config import SpaceSpec, load_study
+from pipescape.config.reading import load_study
 from pipescape.engine.results import Result
 from pipescape.pilot.cost import Workload, estimate
 from pipescape.steps.text import split_steps
@@ -28,8 +28,8 @@ def test_a_pilot_of_a_tenth_finds_a_known_cost():
     space = load_space("small", 8)
     whole, pilot = (PricedEngine(seconds=0, fitted=set()) for _ in range(2))
     whole.evaluate(list(map(str, space)))
-    entry = SpaceSpec.checked({"grammar": "small", "enumerate": True})
-    found = estimate(Workload(load_study(None), entry, space), pilot, whole.seconds / 10)
+    plan = load_study(None).landscapes()["iris", "small"].model_copy(update={"enumerate": True})
+    found = estimate(Workload(plan, space, 0), pilot, whole.seconds / 10)
     assert pilot.seconds < whole.seconds / 8
     assert found.pipelines == 42_200
     assert found.cpu_seconds == pytest.approx(whole.seconds, rel=0.05)

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from pipescape.cli import main
-from pipescape.config import load_study
+from pipescape.config.reading import load_study
 from pipescape.errors import ERROR_MARK
 
 

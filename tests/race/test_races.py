@@ -107,7 +107,8 @@ def test_the_report_shows_a_race_even_if_every_trial_failed(
         table.assign(dataset="d", space="s").to_parquet(tmp_path / "tables" / f"{name}.parquet")
     config = {"datasets": [{"name": "d"}], "spaces": [{"name": "s"}], "evaluation": {"metric": "m"}}
     config["optimizers"] = {"names": [{"name": n} for n in ("random", "hml-opt", "halving")]}
-    (tmp_path / "study.json").write_text(json.dumps({"config": config, "datasets": {"d": {}}}))
+    record = {"config": config, "datasets": {"d": {}}, "landscapes": {"d": {"s": {}}}}
+    (tmp_path / "study.json").write_text(json.dumps(record))
     others = "race_winner", "score_against_time"
     parts = [p for p in discover() if p.section is Section.OPTIMIZERS or p.name in others]
     with mpl.rc_context(theme.STYLE):

@@ -3,7 +3,7 @@
 import pytest
 
 from pipescape import UserError
-from pipescape.config import load_study, read_config
+from pipescape.config.reading import load_study, read_config
 from pipescape.engine.settings import Evaluation
 from pipescape.errors import ERROR_MARK
 from pipescape.paths import DEFAULT_STUDY
@@ -47,6 +47,13 @@ def test_a_mistake_is_one_message(fresh, words, mistake):
         ("evaluation: {test_fraction: 30}", "evaluation.test_fraction: .*not 30"),
         ("landscape: {tolerance: std}", "landscape.tolerance: give sd or a number"),
         ("walks: {length: 1000000000}", "at most"),
+        ("overrides: [{datasets: [irs]}]", r"overrides\[0\]: .* no dataset irs. .* iris\?"),
+        ("overrides: [{walks: {lenght: 3}}]", r"overrides\[0\].walks.lenght: .* length\?"),
+        ("overrides: [{spaces: small, walks: {length: 9000000}}]", "small on iris: walks: .* most"),
+        (
+            "datasets: [{name: a, builtin: iris, spaces: tiny}]\noverrides: [{spaces: small}]",
+            "use none of its spaces",
+        ),
         ("geometry: {weights: {algoritm: 1}}", "Did you mean algorithm?"),
         ("seed: 1\nseed: 2", "seed is given twice"),
         ("seed: [", "not valid YAML"),

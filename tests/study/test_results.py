@@ -78,6 +78,23 @@ def test_a_space_can_have_draws_of_its_own_and_stay_out_of_the_races(fresh):
     assert (fresh.folder / "results" / "report.html").exists()
 
 
+def test_overrides_change_single_landscapes(fresh):
+    fresh.configure(
+        datasets=[{"name": name, "path": "own.csv"} for name in ("own", "also.own")],
+        spaces=[{"grammar": "whole.bnf", "race": False, "walks": {"count": 1}}],
+        overrides=[
+            {"walks": {"length": 3}},
+            {"datasets": "own", "enumerate": True, "race": True, "walks": {"length": 5}},
+        ],
+    )
+    fresh.run("all")
+    assert list(fresh.table("tables/landscapes").enumerated) == [True, False]
+    steps = [len(fresh.table(f"landscapes/{name}/whole/walks")) for name in ("own", "also.own")]
+    assert steps == [5, 3]
+    assert set(fresh.table("tables/trials").dataset) == {"own"}
+    assert fresh.table("tables/transfer").value.tolist() == pytest.approx([1])
+
+
 def test_a_study_in_which_every_pipeline_fails_says_why(fresh):
     (fresh.folder / "whole.bnf").write_text("<S> ::= MultinomialNB(alpha=RANDINT(1, 3))")
     fresh.configure(spaces=[STUDY["spaces"][0], {"grammar": "whole.bnf", "name": "walked"}])

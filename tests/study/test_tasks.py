@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from pipescape.cli import main
-from pipescape.config import load_study
+from pipescape.config.reading import load_study
 from pipescape.engine.versions import forget_foreign_code
 from pipescape.errors import UserError
 from pipescape.paths import ROOT

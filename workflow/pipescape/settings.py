@@ -42,3 +42,10 @@ def _keys_at(location: tuple, schema: dict[str, Any]) -> list[str]:
         if "$ref" in node:
             node = schema["$defs"][node["$ref"].rpartition("/")[2]]
     return list(node.get("properties", ()))
+
+
+def merged(base: Any, update: Any) -> Any:
+    """Mappings are merged and all else is replaced, as in Snakemake's config."""
+    if isinstance(base, dict) and isinstance(update, dict):
+        return base | {key: merged(base.get(key), value) for key, value in update.items()}
+    return update

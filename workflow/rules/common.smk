@@ -30,8 +30,9 @@ DATASETS = [entry.name for entry in study.datasets]
 CUSTOM = [entry.name for entry in study.datasets if entry.custom]
 TABULAR = [name for name in DATASETS if name not in CUSTOM]
 SPACES = [entry.name for entry in study.spaces]
-ENUMERATED = [entry.name for entry in study.spaces if entry.enumerate]
-RACED = [name for name in SPACES if study.on(name).optimizers.names]
+LANDSCAPES = parameters.landscapes
+ENUMERATED = [landscape for landscape, plan in LANDSCAPES.items() if plan.enumerate]
+RACED = [landscape for landscape, plan in LANDSCAPES.items() if plan.race]
 
 # Each stage adds to these: what a run makes, the folders of tables that are gathered into
 # results/tables, and those of the gathered tables that can be asked for by name.
@@ -44,16 +45,21 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
+def space_among(landscapes):
+    """A constraint on the wildcard `space`, which looks back at the dataset's folder."""
+    return "|".join(f"(?<=/{one_of([d])}/){one_of([s])}" for d, s in landscapes) or "(?!)"
+
+
 def for_landscapes(pattern):
     return [file for dataset in DATASETS for file in for_dataset(pattern, dataset)]
 
 
-def for_dataset(pattern, dataset, among=SPACES):
-    spaces = [entry.name for entry in study.spaces_of(dataset) if entry.name in among]
+def for_dataset(pattern, dataset, among=LANDSCAPES):
+    spaces = [space for name, space in among if name == dataset]
     return expand(pattern, dataset=dataset, space=spaces)
 
 
-def of_own_spaces(name, among=SPACES):
+def of_own_spaces(name, among=LANDSCAPES):
     return lambda wildcards: for_dataset(f"{LANDSCAPE}/{name}", wildcards.dataset, among)
 
 
@@ -67,17 +73,8 @@ def shard_count(wildcards):
 
 
 def shard_files(wildcards, stage, table):
-    """The `table` of every shard of a stage, which has none if this landscape skips it."""
-    count = shard_count(wildcards)
-    enumerated = wildcards.space in ENUMERATED
-    own = study.on(wildcards.space)
-    walks = 0 if enumerated else own.walks.count
-    count = {
-        "space": count * enumerated,
-        "samples": count * bool(own.samples.count and not enumerated),
-        "paths": min(count, walks),
-        "neighbours": count * bool(walks and own.walks.neighbours),
-    }[stage]
+    """The `table` of every shard of a stage."""
+    count = parameters.plan(wildcards).jobs(shard_count(wildcards))[stage]
     folder = f"{LANDSCAPE}/shards/{stage}".format(**wildcards)
     return [f"{folder}/{number + 1}-of-{count}.{table}.parquet" for number in range(count)]
 
@@ -98,7 +95,7 @@ def sharding(wildcards):
 
 def landscape_files(wildcards):
     names = ["evaluations", "samples", "walks", "neighbours"]
-    names += ["ranks"] * (wildcards.space in ENUMERATED)
+    names += ["ranks"] * parameters.plan(wildcards).enumerate
     files = {name: f"{LANDSCAPE}/{name}.parquet" for name in names}
     return {"space": f"{LANDSCAPE}/space.json", **files}
 
@@ -107,9 +104,9 @@ def race_files(table):
     """The `table` of every race job of a dataset."""
 
     def files(wildcards):
-        for space in study.spaces_of(wildcards.dataset):
-            landscape = Wildcards(fromdict={"dataset": wildcards.dataset, "space": space.name})
-            count = job_count(study.on(space.name).optimizers, shard_count(landscape))
+        for space in for_dataset("{space}", wildcards.dataset, RACED):
+            landscape = Wildcards(fromdict={"dataset": wildcards.dataset, "space": space})
+            count = job_count(study.optimizers, shard_count(landscape))
             folder = f"{LANDSCAPE}/shards/races".format(**landscape)
             yield from (f"{folder}/{n + 1}-of-{count}.{table}.parquet" for n in range(count))
 
@@ -129,7 +126,7 @@ def task_files(wildcards):
 def enumeration(wildcards):
     """The table that runs look their pipelines up in, if the space has one."""
     evaluations = rules.merge_evaluations.output.evaluations
-    return {"evaluations": evaluations} if wildcards.space in ENUMERATED else {}
+    return {"evaluations": evaluations} if parameters.plan(wildcards).enumerate else {}
 
 
 SHARD_CODE = "engine/results.py", "study/evaluating.py", "study/schemas.py", "study/shards.py"

@@ -82,6 +82,7 @@ rule record_study:
         **LIGHT,
     params:
         study=study.model_dump(mode="json"),
+        landscapes={d: {p.name: p.model_dump() for p in study.plans(d)} for d in DATASETS},
         metrics={name: study.metric(name) for name in DATASETS},
         versions=fitness_versions(),
     script:

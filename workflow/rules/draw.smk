@@ -71,7 +71,7 @@ rule look_up_walks:
     log:
         f"{LOGS}/look_up_walks/{{dataset}}/{{space}}.log",
     wildcard_constraints:
-        space=one_of(ENUMERATED),
+        space=space_among(ENUMERATED),
     conda:
         ENVIRONMENT
     resources:

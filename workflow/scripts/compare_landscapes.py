@@ -1,5 +1,4 @@
 import json
-from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -13,16 +12,13 @@ from pipescape.study.job import running
 with running() as job:
     record = json.loads(Path(job.input.record).read_text("utf-8"))
     checksums = {name: summary["checksum"] for name, summary in record["datasets"].items()}
-    enumerated = {entry["name"]: entry["enumerate"] for entry in record["config"]["spaces"]}
     scores = {Path(file).parts[-3:-1]: file for file in job.input.scores}
-    unused = set(product(checksums, enumerated)) - set(scores)
+    enumerated = {(d, s): record["landscapes"][d][s]["enumerate"] for d, s in scores}
     estimates = pd.read_parquet(job.input.estimates)
     races = pd.read_parquet(job.input.races) if hasattr(job.input, "races") else None
     tables = {
         "separation": separation(estimates),
-        "transfer": transfer(
-            checksums, enumerated, lambda *at: pd.read_parquet(scores[at]), unused
-        ),
+        "transfer": transfer(checksums, enumerated, lambda *at: pd.read_parquet(scores[at])),
         "split_variation": split_variation(estimates, checksums),
         "metric_against_regret": metric_against_regret(races, estimates, checksums),
     }

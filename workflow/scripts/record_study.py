@@ -18,6 +18,7 @@ with running() as job:
     record = {
         "config": job.params.study,
         "datasets": datasets,
+        "landscapes": job.params.landscapes,
         "fitness_code": fitness_versions(),
         "python": platform.python_version(),
         "packages": dict(sorted((each.name, each.version) for each in metadata.distributions())),

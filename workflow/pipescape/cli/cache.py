@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from pipescape.config import load_study, named_or_local
+    from pipescape.config.reading import load_study, named_or_local
     from pipescape.engine.cache.layout import FORMAT
     from pipescape.engine.cache.upkeep import contexts
 

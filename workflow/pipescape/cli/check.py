@@ -17,7 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from pipescape.config import SpaceSpec, named_or_local
+    from pipescape.config.plans import SpaceSpec
+    from pipescape.config.reading import named_or_local
     from pipescape.data.spec import DatasetSpec
     from pipescape.engine.engine import Engine
     from pipescape.grammar.space import format_size
@@ -36,10 +37,10 @@ def run(options: argparse.Namespace) -> int:
         custom = study.dataset(inputs.name).custom
         extent = "Scored by the task" if custom else f"On one fold of about {ROWS} rows at most"
         with Engine(cut_down(inputs.task), limits) as engine:
-            for entry, space in inputs.spaces:
+            for plan, space in inputs.spaces:
                 texts = list(map(str, space.sample(options.pipelines, study.seed)))
                 lines = describe_failures(engine.evaluate(texts), TRIAL_SECONDS)
-                print(f"\n  {entry.grammar}: {format_size(space.size)} pipelines, such as")
+                print(f"\n  {plan.grammar}: {format_size(space.size)} pipelines, such as")
                 print(*(f"    {text}" for text in texts[:SHOWN]), sep="\n")
                 print(f"  {extent}, " + "\n  ".join(lines))
         print()

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from pipescape.config import named_or_local
+    from pipescape.config.reading import named_or_local
     from pipescape.pilot.inputs import checked_study, study_inputs
     from pipescape.pilot.study import estimates
 

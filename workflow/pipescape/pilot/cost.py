@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipescape.config import SpaceSpec, Study
+from pipescape.config.plans import Plan
 from pipescape.engine.engine import Engine
 from pipescape.engine.results import Result, results_table
 from pipescape.grammar.space import Space
@@ -49,16 +49,16 @@ class Estimate:
 class Workload:
     """A landscape's distinct pipelines, or a part that the whole is `scale` times as large as."""
 
-    def __init__(self, study: Study, entry: SpaceSpec, space: Space) -> None:
-        samples, walks = study.samples, study.walks
+    def __init__(self, plan: Plan, space: Space, seed: int) -> None:
+        samples, walks = plan.samples, plan.walks
         self.draws = samples.count * samples.size + walks.count * walks.length * (
             walks.neighbours + 1
         )
-        self.id_bytes = self.draws * DRAW_BYTES + space.size * RANK_BYTES * entry.enumerate
+        self.id_bytes = self.draws * DRAW_BYTES + space.size * RANK_BYTES * plan.enumerate
         self.finite = space.size <= MAX_ENUMERATED
-        whole = entry.enumerate or (self.finite and self.draws > max(space.size, MOST_DRAWS))
+        whole = plan.enumerate or (self.finite and self.draws > max(space.size, MOST_DRAWS))
         self.scale = 1.0 if whole else max(self.draws / MOST_DRAWS, 1)
-        texts = map(str, space) if whole else dict.fromkeys(_drawn(study, space, self.scale))
+        texts = map(str, space) if whole else dict.fromkeys(_drawn(plan, space, seed, self.scale))
         self.groups: dict[str, dict[Prefix, list[str]]] = defaultdict(lambda: defaultdict(list))
         for text in texts:
             steps = split_steps(text)
@@ -122,9 +122,9 @@ def _cost_of_one(
     return (max(seconds, 0) + shared) / len(results)
 
 
-def _drawn(study: Study, space: Space, scale: float) -> Iterator[str]:
+def _drawn(plan: Plan, space: Space, seed: int, scale: float) -> Iterator[str]:
     """The study's draws, cut by `scale`, as if every pipeline were valid."""
-    samples, walks, seed = study.samples, study.walks, study.seed
+    samples, walks = plan.samples, plan.walks
     for number in range(samples.count):
         yield from map(str, draw_sample(space, number, round(samples.size / scale), seed))
     for number in range(walks.count):

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pipescape.config import SpaceSpec, Study, load_study
+from pipescape.config.plans import Plan
+from pipescape.config.reading import load_study
+from pipescape.config.study import Study
 from pipescape.data.load import load_dataset
 from pipescape.data.split import split_dataset
 from pipescape.data.summary import describe
@@ -28,7 +30,7 @@ class Inputs:
     name: str
     description: str
     task: Task | CustomTask
-    spaces: list[tuple[SpaceSpec, Space]]
+    spaces: list[tuple[Plan, Space]]
 
 
 def checked_study(path: Path | None, **changes: object) -> Study:
@@ -41,14 +43,14 @@ def checked_study(path: Path | None, **changes: object) -> Study:
 def study_inputs(study: Study) -> Iterator[Inputs]:
     geometry = study.geometry.model_dump()
     for spec in study.datasets:
-        entries = study.spaces_of(spec.name)
+        plans = study.plans(spec.name)
         task: Task | CustomTask
         notes: list[str] = []
         if custom := study.custom_task(spec.name):
             check_path(spec)
             task = build_task(custom)
-            for entry in entries:
-                check_against(task, entry.grammar)
+            for plan in plans:
+                check_against(task, plan.grammar)
             summary = task_summary(task, custom)
         else:
             dataset = load_dataset(spec, openml_server=study.openml_server)
@@ -58,6 +60,6 @@ def study_inputs(study: Study) -> Iterator[Inputs]:
             task = table_task(table, folds, study.metric(spec.name), study.seed)
         shape = summary["features"], summary["missing_values"]
         spaces = [
-            (each, expand(each.model_dump() | geometry, *shape, **geometry)) for each in entries
+            (each, expand(each.model_dump() | geometry, *shape, **geometry)) for each in plans
         ]
         yield Inputs(spec.name, "\n  ".join([describe(spec.name, summary), *notes]), task, spaces)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pipescape.config import SpaceSpec, Study
+from pipescape.config.study import Study
 from pipescape.engine.engine import Engine
 from pipescape.grammar.space import Space
 from pipescape.pilot.cost import Estimate, Workload, estimate
@@ -23,13 +23,13 @@ OTHER_JOBS = 4
 
 
 def estimates(study: Study, inputs: Inputs, seconds: float) -> Iterator[tuple[str, Estimate]]:
-    for entry, space in inputs.spaces:
-        own = study.on(entry.name)
+    for plan, space in inputs.spaces:
         with Engine(inputs.task, study.evaluation) as engine:
-            cost = estimate(Workload(own, entry, space), engine, seconds)
-        starting = (_shards(own, entry) + OTHER_JOBS) * _start_up_seconds(study, inputs)
-        racing = _race_seconds(own, space, cost.lone_seconds * (not entry.enumerate))
-        yield entry.name, replace(cost, cpu_seconds=cost.cpu_seconds + starting + racing)
+            cost = estimate(Workload(plan, space, study.seed), engine, seconds)
+        jobs = sum(plan.jobs(study.evaluation.shards).values()) + OTHER_JOBS
+        starting = jobs * _start_up_seconds(study, inputs)
+        racing = plan.race and _race_seconds(study, space, cost.lone_seconds * (not plan.enumerate))
+        yield plan.name, replace(cost, cpu_seconds=cost.cpu_seconds + starting + racing)
 
 
 def _race_seconds(study: Study, space: Space, fit_seconds: float) -> float:
@@ -43,14 +43,6 @@ def _race_seconds(study: Study, space: Space, fit_seconds: float) -> float:
         each = (time.process_time() - started) / trials + fit_seconds
         total += min(each * (budget.most_trials or math.inf), budget.seconds or math.inf)
     return budget.runs * total
-
-
-def _shards(study: Study, entry: SpaceSpec) -> int:
-    shards, walks = study.evaluation.shards, study.walks
-    if entry.enumerate:
-        return shards
-    stages = bool(study.samples.count) + bool(walks.count and walks.neighbours)
-    return stages * shards + min(shards, walks.count)
 
 
 def _start_up_seconds(study: Study, inputs: Inputs) -> float:

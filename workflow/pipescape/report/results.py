@@ -43,8 +43,7 @@ class Results:
         return f"{' or '.join(sorted(kinds))} {self.metric(dataset)}"
 
     def spaces_of(self, dataset: str) -> list[str]:
-        own = self.config["datasets"][self.datasets.index(dataset)].get("spaces")
-        return [name for name in self.spaces if not own or name in own]
+        return list(self.record["landscapes"][dataset])
 
     def table(self, name: str, **where: str) -> pd.DataFrame:
         """The rows of tables/`name`.parquet that match `where`; none if there is no such file.

@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from pipescape.config import SpaceSpec, Study
+from pipescape.config.plans import SpaceSpec
+from pipescape.config.study import Study
 from pipescape.data.spec import DatasetSpec
 from pipescape.engine.settings import DEFAULT_METRICS
 from pipescape.errors import UserError
@@ -20,9 +21,9 @@ FEW_FEATURES, MANY_FEATURES = 2, 1000
 
 def check_study(study: Study) -> None:
     """scikit-learn is imported only for what is out of the ordinary, since that takes a second."""
-    depth = study.geometry.depth
+    depth, landscapes = study.geometry.depth, study.landscapes()
     for entry in study.spaces:
-        users = [each for each in study.datasets if entry in study.spaces_of(each.name)]
+        users = [each for each in study.datasets if (each.name, entry.name) in landscapes]
         if not users:
             raise UserError(f"No dataset's `spaces` names {entry.name}. Add it there, or drop it.")
         for dataset in {(each.task, bool(each.text)): each for each in users}.values():
@@ -31,7 +32,10 @@ def check_study(study: Study) -> None:
         with suppress(UserError):
             loadable = bool(load_space(entry.grammar, FEW_FEATURES, depth=depth))
         if loadable:
-            expand(entry.model_dump() | {"depth": depth}, FEW_FEATURES, False)
+            whole = any(landscapes[each.name, entry.name].enumerate for each in users)
+            expand(
+                {"grammar": entry.grammar, "enumerate": whole, "depth": depth}, FEW_FEATURES, False
+            )
     for dataset in study.datasets:
         _check_metric(dataset, study.metric(dataset.name))
 

@@ -12,7 +12,8 @@ from typing import Any
 
 import xxhash
 
-from pipescape.config import Study
+from pipescape.config.plans import Plan
+from pipescape.config.study import Study
 from pipescape.data.spec import DatasetSpec
 from pipescape.engine.settings import Limits
 from pipescape.engine.versions import code_digest, fitness_versions, foreign_code
@@ -30,7 +31,7 @@ class Parameters:
     """Each public method takes a job's wildcards."""
 
     def __init__(self, study: Study) -> None:
-        self.study = study
+        self.study, self.landscapes = study, study.landscapes()
         self._grammars = {
             entry.name: read_grammar(grammar_path(entry.grammar)) for entry in study.spaces
         }
@@ -40,6 +41,9 @@ class Parameters:
         self._environments = {entry.name: _environment(entry) for entry in study.datasets}
         for entry in study.datasets:
             check_path(entry)
+
+    def plan(self, wildcards: Any) -> Plan:
+        return self.landscapes[wildcards.dataset, wildcards.space]
 
     def dataset(self, wildcards: Any) -> Values:
         entry = self.study.dataset(wildcards.dataset)
@@ -67,11 +71,11 @@ class Parameters:
         return self.study.split(wildcards.dataset)
 
     def space(self, wildcards: Any) -> Values:
-        entry = self.study.space(wildcards.space)
+        plan = self.plan(wildcards)
         return {
-            "grammar": entry.grammar,
-            "content": self._grammar_digest(entry.name),
-            "enumerate": entry.enumerate,
+            "grammar": plan.grammar,
+            "content": self._grammar_digest(plan.name),
+            "enumerate": plan.enumerate,
             "depth": self.study.geometry.depth,
         }
 
@@ -87,15 +91,15 @@ class Parameters:
         return self.scoring(wildcards) | code
 
     def samples(self, wildcards: Any) -> Values:
-        return self.study.on(wildcards.space).samples.model_dump() | {"seed": self.study.seed}
+        return self.plan(wildcards).samples.model_dump() | {"seed": self.study.seed}
 
     def paths(self, wildcards: Any) -> Values:
         weights = self.study.geometry.weights.model_dump()
-        walks = self.study.on(wildcards.space).walks.model_dump(exclude={"neighbours"})
+        walks = self.plan(wildcards).walks.model_dump(exclude={"neighbours"})
         return walks | {"seed": self.study.seed, "weights": weights}
 
     def walks(self, wildcards: Any) -> Values:
-        return self.paths(wildcards) | self.study.on(wildcards.space).walks.model_dump()
+        return self.paths(wildcards) | self.plan(wildcards).walks.model_dump()
 
     def measures(self, wildcards: Any) -> Values:
         return self.study.landscape.model_dump() | {"geometry": self.study.geometry.model_dump()}
@@ -103,7 +107,7 @@ class Parameters:
     def sharded_work(self, wildcards: Any) -> str:
         """A digest of everything that a landscape's shards depend on, but for their number."""
         stages = [self.dataset, self.split, self.space, self.engine]
-        if not self.study.space(wildcards.space).enumerate:
+        if not self.plan(wildcards).enumerate:
             stages += [self.samples, self.walks]
         return _digest(repr([stage(wildcards) for stage in stages]))
 

@@ -9,7 +9,8 @@ from typing import Any
 
 import xxhash
 
-from pipescape.config import Study, read_config, study_from
+from pipescape.config.reading import read_config, study_from
+from pipescape.config.study import Study
 from pipescape.errors import ERROR_MARK, UserError
 from pipescape.paths import PACKAGE
 from pipescape.study.checks import check_study

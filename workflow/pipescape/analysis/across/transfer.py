@@ -1,6 +1,6 @@
 """Whether pipelines that do well on one dataset do well on another."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
 import numpy as np
@@ -58,30 +58,32 @@ def without_imputers(table: pd.DataFrame, space: Space, texts_of: TextsOf) -> pd
 
 def transfer(
     checksums: dict[str, str],
-    enumerated: dict[str, bool],
+    enumerated: dict[tuple[str, str], bool],
     read: Callable[[str, str], pd.DataFrame],
-    unused: Container[tuple[str, str]] = (),
 ) -> pd.DataFrame:
-    """`checksums` is by dataset, `enumerated` by space, and `read` gives a landscape's `scores`.
-
-    `unused` has the pairs of a dataset and a space that are no landscape of the study.
-    """
+    """`checksums` is by dataset, `enumerated` by landscape, and `read` gives its `scores`."""
 
     def rows() -> Iterator[tuple]:
-        for space, whole in enumerated.items():
-            datasets = [name for name in checksums if (name, space) not in unused]
+        for space in dict.fromkeys(space for _, space in enumerated):
+            datasets = [name for name in checksums if (name, space) in enumerated]
             for one, other in combinations(datasets, 2):
                 both = read(one, space).merge(read(other, space), on="id")
                 same = checksums[one] == checksums[other]
-                yield one, space, other, same, len(both), *_agreement(both, whole)
+                whole = enumerated[one, space], enumerated[other, space]
+                yield one, space, other, same, len(both), *_agreement(both, *whole)
 
     names = dict.fromkeys(["dataset", "space", "other"], "str")
     return estimates_table(rows(), **names, same_data=bool, shared=int)
 
 
-def _agreement(both: pd.DataFrame, enumerated: bool) -> Estimate:
-    """A pipeline's draws are independent, so they are dealt into blocks one by one."""
-    weight = np.minimum(both.weight_x, both.weight_y).to_numpy()
+def _agreement(both: pd.DataFrame, whole_x: bool, whole_y: bool) -> Estimate:
+    """A pipeline's draws are independent, so they are dealt into blocks one by one.
+
+    Against an enumerated landscape, which has every pipeline, all of the other's draws count.
+    """
+    enumerated = whole_x and whole_y
+    weights = both[["weight_x", "weight_y"]].to_numpy()
+    weight = weights[:, [enumerated or not whole_x, enumerated or not whole_y]].min(axis=1)
     pairs = np.c_[both.fitness_x, both.fitness_y, weight if enumerated else np.ones(len(weight))]
     if not enumerated:
         pairs = np.random.default_rng(0).permutation(pairs.repeat(weight.astype(int), axis=0))

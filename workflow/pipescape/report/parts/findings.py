@@ -33,8 +33,7 @@ def ruggedness(results: Results, metrics: pd.DataFrame) -> str:
 @finding(20, "Neutrality")
 def neutrality(results: Results, metrics: pd.DataFrame) -> str:
     ratios = _values(metrics, "neutrality")
-    own = (s.get("walks") for s in results.config["spaces"] if s["name"] in set(metrics.space))
-    walks = next(own, None) or results.config["walks"]
+    walks = results.record["landscapes"][metrics.dataset.iloc[0]][metrics.space.iloc[0]]["walks"]
     if walks["count"] and not walks["neighbours"]:
         return "Not measured: walks.neighbours is 0."
     if ratios.empty:
