@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 
 from pipescape import load_space
-from pipescape.analysis import distribution, overfitting
+from pipescape.analysis import distribution, overfitting, replicated
 from pipescape.analysis.api import Options, looked_up
 from pipescape.analysis.choices import importance
 from pipescape.analysis.estimates import Estimate
 from pipescape.analysis.mutation import evolvability, neutrality, ruggedness
 from pipescape.grammar.distance import Distances
 from pipescape.grammar.ranked import chances
+from pipescape.landscape.replicates import metric_values
 from pipescape.landscape.samples import draw_sample
-from pipescape.landscape.tables import metric_values
 from tests.analysis.landscapes import evidence_of, scored
 
 ANALYSES = [neutrality, ruggedness, evolvability, distribution, overfitting]
@@ -65,7 +65,7 @@ def coverage(space, table, repeats, **sizes):
         found = estimates(
             replace(seen, landscape=replace(landscape, row_of_rank=None), draws=draws)
         )
-        found["fdc_global"] = distribution.analyse(seen)["fdc_global"]
+        found["fdc_global"] = replicated.analyse(seen)["fdc_global"]
         rows += [
             (
                 name.partition(" of ")[0],

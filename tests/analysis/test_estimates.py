@@ -7,7 +7,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from pipescape.analysis import weighted
-from pipescape.analysis.estimates import Observations, across_samples, binomial, of_share
+from pipescape.analysis.estimates import (
+    Observations,
+    across_replicates,
+    binomial,
+    of_share,
+    symmetric,
+)
 from tests.analysis.coverage import coverage
 from tests.analysis.landscapes import NESTED, scored, space_of
 
@@ -15,7 +21,9 @@ from tests.analysis.landscapes import NESTED, scored, space_of
 def test_the_mean_of_samples_has_students_interval():
     values = [0.1, 0.4, 0.35, 0.2]
     expected = stats.ttest_1samp(values, 0).confidence_interval()
-    assert across_samples([*values, np.nan], [])[1:3] == pytest.approx(expected)
+    assert across_replicates([(each, None) for each in (*values, np.nan)], symmetric)[
+        1:3
+    ] == pytest.approx(expected)
 
 
 @given(st.integers(0, 20), st.integers(20, 90))
@@ -24,8 +32,8 @@ def test_the_binomial_interval_is_scipys(hits, trials):
 
 
 def test_a_missing_value_or_interval_has_a_reason():
-    assert across_samples([np.nan], ["the fitness is constant"]).reason == "the fitness is constant"
-    single = across_samples([0.3], [])
+    assert across_replicates([(np.nan, "it is constant")], symmetric).reason == "it is constant"
+    single = across_replicates([(0.3, None)], symmetric)
     assert single.value == 0.3 and np.isnan(single.low) and "too few" in single.reason
 
 

@@ -11,7 +11,7 @@ from scipy.special import entr
 
 from pipescape.analysis.mutation import evolvability, neutrality, ruggedness
 from pipescape.analysis.mutation.reweighting import under_other_weights
-from pipescape.landscape import tables
+from pipescape.landscape import replicates
 from pipescape.landscape.walks import walk
 from tests.analysis.landscapes import GRAMMARS, NESTED, evidence_of, scored, space_of, walk_matrix
 
@@ -58,7 +58,7 @@ def test_the_walks_metrics_converge_on_the_exact_values(name):
     space = space_of(GRAMMARS[name])
     evidence = evidence_of(space, scored(space), walks=1, walk_length=30_000, neighbours=4)
     found, landscape = measured(evidence), evidence.landscape
-    for metric, within in ((tables.neutrality, 0.015), (tables.correlation_length, 0.08)):
+    for metric, within in ((replicates.neutrality, 0.015), (replicates.correlation_length, 0.08)):
         truth, estimate = found[f"{metric.__name__}_exact"].value, found[metric.__name__]
         assert metric(landscape, landscape.walks[0]) == pytest.approx(truth, abs=within)
         assert estimate.value == pytest.approx(truth, abs=within)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from pipescape.data.frames import as_arrays
+from pipescape.data.frames import as_inputs
 from pipescape.errors import UserError
 
 X = [[1, 0], [0, 2], [3, 4]]
@@ -12,19 +12,19 @@ Y = ["a", "b", "a"]
 
 @pytest.mark.parametrize("kind", [list, np.asfortranarray, np.float32, pd.DataFrame])
 def test_dense_input(kind):
-    matrix, _ = as_arrays(kind(X), Y)
+    matrix, _ = as_inputs(kind(X), Y)
     assert matrix.tolist() == X
     assert matrix.dtype == np.float64
     assert matrix.flags.c_contiguous
 
 
 def test_sparse_stays_sparse():
-    matrix, _ = as_arrays(sparse.coo_array(X), Y)
+    matrix, _ = as_inputs(sparse.coo_array(X), Y)
     assert (matrix.format, matrix.dtype, matrix.toarray().tolist()) == ("csr", np.float64, X)
 
 
 def test_none_is_missing_and_text_is_encoded_in_lists():
-    matrix, _ = as_arrays([[1.5, "u"], [None, "v"], [2, "u"]], Y)
+    matrix, _ = as_inputs([[1.5, "u"], [None, "v"], [2, "u"]], Y)
     np.testing.assert_array_equal(matrix, [[1.5, 1, 0], [np.nan, 0, 1], [2, 1, 0]])
 
 
@@ -39,13 +39,13 @@ def test_a_frame_is_encoded_as_its_file_is(load):
         index=[9, 9, 4],
     )
     from_file = load(frame.assign(y=Y).to_csv(index=False)).table
-    np.testing.assert_array_equal(as_arrays(frame, Y)[0], from_file.iloc[:, :-1])
+    np.testing.assert_array_equal(as_inputs(frame, Y)[0], from_file.iloc[:, :-1])
 
 
 @pytest.mark.parametrize("y", [["01", "1", "NA"], [3, -1, 3], [True, False, True], [1.0, 0.0, 1.0]])
 @pytest.mark.parametrize("kind", [list, np.array, pd.Series, pd.Categorical, pd.DataFrame])
 def test_labels_come_back_as_given(y, kind):
-    labels = as_arrays(X, kind(y))[1]
+    labels = as_inputs(X, kind(y))[1]
     assert [(label, type(label)) for label in labels.tolist()] == [(v, type(v)) for v in y]
 
 
@@ -68,4 +68,4 @@ def test_labels_come_back_as_given(y, kind):
 )
 def test_unusable_input(X, y, message):
     with pytest.raises(UserError, match=message):
-        as_arrays(X, y)
+        as_inputs(X, y)

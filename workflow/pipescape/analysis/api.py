@@ -1,7 +1,6 @@
 """Measure a landscape from a user's own table of pipelines and scores."""
 
 from dataclasses import replace
-from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -14,13 +13,12 @@ from pipescape.analysis.reading import fold_noise
 from pipescape.analysis.registry import analyse
 from pipescape.engine.results import pipeline_id
 from pipescape.errors import UserError, suggestion
-from pipescape.grammar.distance import Distances
 from pipescape.grammar.space import Space
 from pipescape.grammar.symbols import Interval, Pipeline, symbols_below
 from pipescape.landscape.landscape import Landscape, Sample, Walk
 from pipescape.landscape.samples import draw_sample
 from pipescape.landscape.tables import TABLES
-from pipescape.landscape.walks import ranked_neighbourhoods, walk
+from pipescape.landscape.walks import ranked_walk
 from pipescape.settings import Settings
 
 MOST_DERIVATIONS = 50
@@ -142,16 +140,13 @@ def _check_gridded(space: Space) -> None:
 def _sample(landscape: Landscape, pipelines: list[Pipeline]) -> Sample:
     ids = [pipeline_id(pipeline.text) for pipeline in pipelines]
     fitness = landscape.fitness[np.searchsorted(landscape.evaluations.id, ids)]
-    valid = ~np.isnan(fitness)
-    kept = list(compress(pipelines, valid))
-    return Sample(len(pipelines), kept, fitness[valid], Distances(kept, landscape.space.geometry))
+    return Sample.of(landscape.space, pipelines, fitness)
 
 
 def _walk(landscape: Landscape, options: Options, number: int) -> Walk:
     space, rows, seed = landscape.space, landscape.row_of_rank, options.seed
     assert rows is not None
     ids, valid = landscape.evaluations.id.to_numpy()[rows], ~np.isnan(landscape.fitness)[rows]
-    steps = walk(space, number, options.walk_length, seed, lambda p: valid[space.root.rank(p)])
-    path = np.array(list(map(space.root.rank, steps)), int)
-    around = ranked_neighbourhoods(space, path, options.neighbours, (seed, number), ids, valid)
+    length, size = options.walk_length, options.neighbours
+    _, path, around = ranked_walk(space, number, length, size, seed, ids, valid)
     return Walk(rows[path], np.where(around >= 0, rows[around], -1), landscape.fitness)

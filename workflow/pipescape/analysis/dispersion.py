@@ -3,11 +3,10 @@
 import numpy as np
 
 from pipescape.analysis import weighted
-from pipescape.analysis.estimates import Results, across_samples, of_positive
+from pipescape.analysis.estimates import Results, across_replicates, of_positive
 from pipescape.analysis.evidence import Evidence
 from pipescape.landscape.landscape import Sample
-from pipescape.landscape.metrics import Undefined
-from pipescape.landscape.tables import attempt
+from pipescape.landscape.metrics import Undefined, attempt
 
 ANCHORS = 100
 """Distances are taken from this many pipelines of a set to all its others."""
@@ -15,8 +14,7 @@ ANCHORS = 100
 
 def analyse(evidence: Evidence) -> Results:
     attempts = [attempt(dispersion, sample) for sample in evidence.landscape.samples]
-    values, reasons = [value for value, _ in attempts], [reason for _, reason in attempts]
-    return {"dispersion": across_samples(values, reasons, of_positive)}
+    return {"dispersion": across_replicates(attempts, of_positive)}
 
 
 def dispersion(sample: Sample) -> float:

@@ -1,4 +1,4 @@
-"""The shape of the fitness distribution, and intervals for the metrics of samples."""
+"""The shape of the fitness distribution, and the share of draws that are invalid."""
 
 from functools import partial
 
@@ -10,11 +10,9 @@ from pipescape.analysis.estimates import (
     Estimate,
     Observations,
     Results,
-    across_samples,
     bare,
     binomial,
     exact,
-    of_correlation,
     of_positive,
 )
 from pipescape.analysis.evidence import SAMPLE_BLOCKS, Evidence, spread
@@ -33,9 +31,6 @@ def analyse(evidence: Evidence) -> Results:
     }
     if evidence.enumerated:
         results["invalid_share_exact"] = exact(everything.weight @ np.isnan(everything.fitness))
-    for name in ["fdc", "fdc_global"][: 1 + evidence.enumerated]:
-        own = evidence.replicates[evidence.replicates.metric == name]
-        results[name] = across_samples(own.value, own.reason.dropna(), of_correlation)
     return results
 
 

@@ -1,6 +1,6 @@
 """Values with 95% intervals. Correlated observations share a block; blocks are independent."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtri, stdtrit
 
+from pipescape.landscape.frames import table
 from pipescape.landscape.metrics import SAME, Undefined
-from pipescape.landscape.tables import table
 
 TAIL = 0.025
 EXACT, SAMPLES, WALKS, OBSERVED = "exact", "samples", "walks", "observed"
@@ -128,12 +128,11 @@ class Observations(NamedTuple):
             return bare(value, self.basis, reason)
 
 
-def across_samples(
-    values: ArrayLike, reasons: Iterable[str | None], interval: Interval = symmetric
+def across_replicates(
+    attempts: Sequence[Sequence] | np.ndarray, interval: Interval, basis: str = SAMPLES
 ) -> Estimate:
-    """The mean of one value a sample, each NaN if it has a reason."""
-    values = np.asarray(values, float)
-    values = values[~np.isnan(values)]
+    """The mean over samples or walks. Each has a value, or NaN and the reason."""
+    values = np.array([value for value, _ in attempts if not np.isnan(value)])
     if not len(values):
-        return bare(np.nan, SAMPLES, next(iter(reasons), None) or "there are no samples")
-    return Observations(values, np.arange(len(values)), SAMPLES).estimate(np.mean, interval)
+        return bare(np.nan, basis, attempts[0][1] if len(attempts) else f"there are no {basis}")
+    return Observations(values, np.arange(len(values)), basis).estimate(np.mean, interval)

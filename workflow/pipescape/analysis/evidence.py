@@ -15,9 +15,8 @@ from pipescape.engine.results import pipeline_id
 from pipescape.grammar.ranked import chances
 from pipescape.grammar.symbols import Pipeline
 from pipescape.landscape.landscape import Landscape
-from pipescape.landscape.metrics import Undefined
+from pipescape.landscape.metrics import Undefined, attempt
 from pipescape.landscape.overview import TextsOf
-from pipescape.landscape.tables import attempt
 
 SAMPLE_BLOCKS = 20
 

@@ -6,8 +6,8 @@ from pipescape.analysis.estimates import Results
 from pipescape.analysis.evidence import Evidence
 from pipescape.grammar.distance import CLASSIFIER, Distances, outline
 from pipescape.grammar.symbols import Pipeline
+from pipescape.landscape.frames import table
 from pipescape.landscape.metrics import is_best
-from pipescape.landscape.tables import table
 
 POINTS, BEST_POINTS = 300, 5
 

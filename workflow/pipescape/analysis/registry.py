@@ -3,13 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from pipescape.analysis import dispersion, distribution, overfitting, projection, sensitivity
+from pipescape.analysis import (
+    dispersion,
+    distribution,
+    overfitting,
+    projection,
+    replicated,
+    sensitivity,
+)
 from pipescape.analysis.choices import importance, inert, pruning
 from pipescape.analysis.estimates import Estimate, Results, estimates_table
 from pipescape.analysis.evidence import Evidence
 from pipescape.analysis.mutation import evolvability, neutrality, ruggedness
 from pipescape.analysis.structure import optima
-from pipescape.landscape import tables as thesis
 
 ANALYSES = [
     neutrality,
@@ -25,20 +31,21 @@ ANALYSES = [
     overfitting,
     projection,
 ]
-REPLICATED = {*thesis.OF_LANDSCAPES} | {
-    metric.__name__
-    for metric in thesis.OF_WALKS + thesis.OF_SAMPLES + thesis.OF_SAMPLES_IF_ENUMERATED
-}
 
 
 def analyse(evidence: Evidence) -> dict[str, pd.DataFrame]:
-    """Every analysis' tables. `estimates` has each metric, and `metrics` those not the thesis'."""
+    """`estimates` has each metric, and `metrics` those with no replicates.
+
+    A metric with replicates is estimated by their mean, unless an analysis knows better.
+    """
     results: Results = {}
     for analysis in ANALYSES:
         results |= analysis.analyse(evidence)
+    means = replicated.analyse(evidence)
+    results |= {name: mean for name, mean in means.items() if name not in results}
     rows = [(name, *each) for name, each in results.items() if isinstance(each, Estimate)]
     estimates = estimates_table(rows, metric="str")
-    new = estimates[~estimates.metric.isin(REPLICATED)].assign(replicate=np.int64(0))
+    new = estimates[~estimates.metric.isin(["tolerance", *means])].assign(replicate=np.int64(0))
     return {
         "estimates": estimates,
         "metrics": new[["metric", "replicate", "value", "reason"]],

@@ -6,7 +6,7 @@ from copy import copy
 from pipescape.analysis.estimates import (
     Estimate,
     Results,
-    across_samples,
+    across_replicates,
     estimates_table,
     of_correlation,
 )
@@ -15,7 +15,8 @@ from pipescape.analysis.mutation.reweighting import FACTOR, under_other_weights
 from pipescape.grammar.distance import Distances
 from pipescape.grammar.settings import FAMILIES, Costs, Geometry
 from pipescape.landscape.landscape import Landscape, Sample
-from pipescape.landscape.tables import attempt, fdc
+from pipescape.landscape.metrics import attempt
+from pipescape.landscape.replicates import fdc
 
 MOST_SAMPLES, MOST_DRAWS = 10, 1000
 """FDC's cost grows with a sample's size times its ties for best, and there are many variants."""
@@ -39,8 +40,7 @@ def _fdcs(landscape: Landscape) -> Iterator[tuple[str, str, Estimate]]:
             attempt(fdc, landscape, Sample(len(fitness), pipelines, fitness, distances))
             for (pipelines, fitness), distances in zip(heads, layouts, strict=True)
         ]
-        values, reasons = [value for value, _ in attempts], [reason for _, reason in attempts]
-        return across_samples(values, reasons, of_correlation)
+        return across_replicates(attempts, of_correlation)
 
     own = [Distances(pipelines, geometry) for pipelines, _ in heads]
     for aspect, variant, costs in _other_costs(geometry.costs):

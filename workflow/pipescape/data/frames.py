@@ -30,23 +30,15 @@ class FrameReader(FeatureReader):
         return "pass it alone to pipescape.evaluate"
 
 
-def as_arrays(X: Any, y: Any) -> tuple[Any, np.ndarray]:
+def as_inputs(X: Any, y: Any, *, regression: bool = False) -> tuple[Any, np.ndarray]:
     """A float64 matrix, C-ordered or CSR, and the labels as given. Messages count rows from 0.
 
-    A data frame, or an array that holds text, is encoded as a file would be.
+    A data frame, or an array that holds text, is encoded as a file would be. A sequence of strings
+    stays text, and a regression target is float64.
 
-    >>> as_arrays(pd.DataFrame({"size": [1, 2], "colour": ["red", "blue"]}), ["a", "b"])[0]
+    >>> as_inputs(pd.DataFrame({"size": [1, 2], "colour": ["red", "blue"]}), ["a", "b"])[0]
     array([[1., 0., 1.],
            [2., 1., 0.]])
-    """
-    X, labels = _table(X), _labels(y)
-    _check_lengths(X, labels)
-    return as_matrix(X), labels
-
-
-def as_inputs(X: Any, y: Any, *, regression: bool) -> tuple[Any, np.ndarray]:
-    """As `as_arrays`, but a sequence of strings stays text, and a regression target is float64.
-
     >>> as_inputs(["NA", None], [1, 2], regression=True)
     (array(['NA', ''], dtype=object), array([1., 2.]))
     """

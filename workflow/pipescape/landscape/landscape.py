@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -39,6 +41,13 @@ class Sample:
     pipelines: list[Pipeline]
     fitness: np.ndarray
     distances: Distances
+
+    @classmethod
+    def of(cls, space: Space, draws: list[Pipeline], fitness: np.ndarray) -> Self:
+        """From all draws, with NaN as the fitness of an invalid one."""
+        valid = ~np.isnan(fitness)
+        pipelines = list(compress(draws, valid))
+        return cls(len(draws), pipelines, fitness[valid], Distances(pipelines, space.geometry))
 
     def best(self) -> set[Pipeline]:
         return {self.pipelines[row] for row in np.flatnonzero(metrics.is_best(self.fitness))}

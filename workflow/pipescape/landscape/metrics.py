@@ -1,5 +1,8 @@
 """The thesis' metrics, as formulas on arrays of fitness."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,6 +12,14 @@ SAME = 1e-12
 
 class Undefined(ValueError):
     """A metric has no value here; the message says why."""
+
+
+def attempt(metric: Callable[..., float], *arguments: Any) -> tuple[float, str | None]:
+    """The value, or NaN and the reason that there is none."""
+    try:
+        return metric(*arguments), None
+    except Undefined as reason:
+        return np.nan, str(reason)
 
 
 def tolerance(fitness: ArrayLike) -> float:

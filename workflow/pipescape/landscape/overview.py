@@ -7,8 +7,8 @@ import pandas as pd
 
 from pipescape.grammar.space import format_size
 from pipescape.landscape import metrics
+from pipescape.landscape.frames import table
 from pipescape.landscape.landscape import Landscape
-from pipescape.landscape.tables import table
 
 TextsOf = Callable[[np.ndarray], list[str]]
 """Gives the texts of rows of the evaluations, which are too many to keep in memory."""

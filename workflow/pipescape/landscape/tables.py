@@ -1,74 +1,20 @@
-"""The tables measured on each landscape. To add a metric or a table, list its function below."""
+"""The tables measured on each landscape. To add one, list its function in `TABLES`."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from pipescape.landscape import metrics
-from pipescape.landscape.landscape import Landscape, Sample, Walk
+from pipescape.landscape.frames import table
+from pipescape.landscape.landscape import Landscape, Walk
+from pipescape.landscape.metrics import attempt
+from pipescape.landscape.replicates import correlation_length, metric_values
 
 LENGTHS = 10
 NEIGHBOURHOOD_SIZES = 5
 LAGS = 30
 TOLERANCES = [n / 1000 for n in (0, 1, 2, 5, *range(10, 100, 10), *range(100, 1001, 50))]
-
-OF_LANDSCAPES: dict[str, Callable[[Landscape], float]] = {"tolerance": Landscape.tolerance}
-
-
-def neutrality(landscape: Landscape, walk: Walk) -> float:
-    return metrics.neutrality(walk.differences, landscape.tolerance())
-
-
-def correlation_length(landscape: Landscape, walk: Walk) -> float:
-    return metrics.correlation_length(metrics.autocorrelation(walk.fitness))
-
-
-def fdc(landscape: Landscape, sample: Sample) -> float:
-    return metrics.fdc(sample.fitness, sample.distances.to_nearest(sample.best()))
-
-
-def fdc_global(landscape: Landscape, sample: Sample) -> float:
-    return metrics.fdc(sample.fitness, sample.distances.to_nearest(landscape.global_optima))
-
-
-def invalid_share(landscape: Landscape, sample: Sample) -> float:
-    return 1 - len(sample.fitness) / sample.size
-
-
-OF_WALKS = [neutrality, correlation_length]
-OF_SAMPLES = [fdc, invalid_share]
-OF_SAMPLES_IF_ENUMERATED = [fdc_global]
-
-
-def attempt(metric: Callable[..., float], *arguments: Any) -> tuple[float, str | None]:
-    """The value, or NaN and the reason that there is none."""
-    try:
-        return metric(*arguments), None
-    except metrics.Undefined as reason:
-        return np.nan, str(reason)
-
-
-def table(rows: Iterable[tuple], **types: Any) -> pd.DataFrame:
-    """A frame that has its columns and their types even with no rows."""
-    return pd.DataFrame(list(rows), columns=list(types)).astype(types)
-
-
-def metric_values(landscape: Landscape) -> pd.DataFrame:
-    enumerated = landscape.row_of_rank is not None
-    plan: list[tuple[list, list]] = [
-        (OF_WALKS, landscape.walks),
-        (OF_SAMPLES + OF_SAMPLES_IF_ENUMERATED * enumerated, landscape.samples),
-    ]
-    rows = [(name, 0, *attempt(metric, landscape)) for name, metric in OF_LANDSCAPES.items()]
-    rows += [
-        (metric.__name__, number, *attempt(metric, landscape, replicate))
-        for functions, replicates in plan
-        for metric in functions
-        for number, replicate in enumerate(replicates)
-    ]
-    return table(rows, metric="str", replicate=int, value=float, reason="str")
 
 
 def neutrality_by_tolerance(landscape: Landscape) -> pd.DataFrame:

@@ -65,6 +65,16 @@ def neighbourhoods(
                 tolerated[row] -= 1
 
 
+def ranked_walk(
+    space: Space, number: int, length: int, size: int, seed: int, ids: np.ndarray, valid: np.ndarray
+) -> tuple[list[Pipeline], np.ndarray, np.ndarray]:
+    """A walk on an enumerated space: its pipelines, their ranks, and their neighbours' ranks."""
+    rank = space.root.rank
+    steps = list(walk(space, number, length, seed, lambda pipeline: valid[rank(pipeline)]))
+    path = np.array(list(map(rank, steps)), int)
+    return steps, path, ranked_neighbourhoods(space, path, size, (seed, number), ids, valid)
+
+
 def ranked_neighbourhoods(
     space: Space,
     path: np.ndarray,
@@ -73,7 +83,7 @@ def ranked_neighbourhoods(
     ids: np.ndarray,
     valid: np.ndarray,
 ) -> np.ndarray:
-    """The same for one walk on an enumerated space, where `ids` and `valid` are known by rank.
+    """`neighbourhoods` for one walk, where `ids` and `valid` are known for every rank.
 
     `path` and the result hold ranks: one row a step, filled up with -1.
     """

@@ -1,7 +1,6 @@
 """Read a landscape back from its folder of results."""
 
 from functools import partial
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipescape.errors import UserError
-from pipescape.grammar.distance import Distances
 from pipescape.grammar.space import Space
 from pipescape.landscape.landscape import Landscape, Sample, Walk
 from pipescape.landscape.samples import draw_sample
@@ -80,9 +78,7 @@ def _rows_of(ids: pd.Index, table: pa.Table) -> np.ndarray:
 
 def _sample(space: Space, number: int, seed: int, fitness: np.ndarray) -> Sample:
     """Drawing the trees again is a hundred times faster than parsing their texts."""
-    valid = ~np.isnan(fitness)
-    pipelines = list(compress(draw_sample(space, number, len(fitness), seed), valid))
-    return Sample(len(fitness), pipelines, fitness[valid], Distances(pipelines, space.geometry))
+    return Sample.of(space, draw_sample(space, number, len(fitness), seed), fitness)
 
 
 def _walks(files: Any, settings: dict, rows_of: Any, fitness: np.ndarray) -> list[Walk]:

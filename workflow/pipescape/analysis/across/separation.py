@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pipescape.analysis.across.best_known import best_known
+from pipescape.landscape.frames import table
 from pipescape.landscape.metrics import SAME
-from pipescape.landscape.tables import table
 
 
 def separation(estimates: pd.DataFrame) -> pd.DataFrame:

@@ -14,8 +14,7 @@ from pipescape.analysis.choices.options import options_table
 from pipescape.analysis.estimates import EXACT, Estimate, Observations, Results, estimates_table
 from pipescape.analysis.evidence import Evidence
 from pipescape.analysis.mutation.moves import centred
-from pipescape.landscape.metrics import SAME, Undefined
-from pipescape.landscape.tables import attempt
+from pipescape.landscape.metrics import SAME, Undefined, attempt
 
 PAIRED_CHOICES, LISTED_PAIRS, MOST_CELLS = 24, 10, 2500
 

@@ -12,7 +12,7 @@ from pipescape.analysis.evidence import Evidence
 from pipescape.analysis.groups import groups
 from pipescape.analysis.mutation.moves import prediction_codes
 from pipescape.grammar.symbols import Pipeline, Symbol
-from pipescape.landscape.tables import table
+from pipescape.landscape.frames import table
 
 MOST_ORIGINS, MOST_VARIANTS = 2000, 30
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pipescape.analysis.choices.nodes import Column
 from pipescape.analysis.estimates import binomial
 from pipescape.analysis.evidence import Evidence
-from pipescape.landscape.tables import table
+from pipescape.landscape.frames import table
 
 NUMBERS = (
     "share fitness best_fitness invalid_share invalid_low invalid_high cpu_seconds seconds_share"

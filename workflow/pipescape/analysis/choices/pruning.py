@@ -19,7 +19,8 @@ from pipescape.grammar.notation import read_rules
 from pipescape.grammar.space import format_size
 from pipescape.grammar.symbols import Choice, Symbol, symbols_below
 from pipescape.grammar.syntax import Grammar
-from pipescape.landscape.tables import attempt, table
+from pipescape.landscape.frames import table
+from pipescape.landscape.metrics import attempt
 
 WEAK = 0.5
 """An alternative goes if it reaches the best tenth less than this times as often as its rule."""

@@ -8,7 +8,7 @@ from pipescape.analysis import weighted
 from pipescape.analysis.estimates import Observations, Results, of_share
 from pipescape.analysis.evidence import Evidence
 from pipescape.analysis.mutation.moves import average
-from pipescape.landscape.tables import table
+from pipescape.landscape.frames import table
 
 BANDS = 12
 

@@ -23,8 +23,7 @@ from pipescape.analysis.mutation.moves import MOMENTS, ROLES, centred
 from pipescape.analysis.mutation.ruggedness import as_length, lag_one, of_autocorrelation
 from pipescape.analysis.mutation.walked import SHORTEST_BLOCK, walk_blocks
 from pipescape.grammar.symbols import Choice, Pipeline
-from pipescape.landscape.metrics import SAME, Undefined, is_neutral
-from pipescape.landscape.tables import attempt
+from pipescape.landscape.metrics import SAME, Undefined, attempt, is_neutral
 
 FACTOR = 4
 

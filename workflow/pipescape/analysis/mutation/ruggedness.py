@@ -9,7 +9,7 @@ from pipescape.analysis.evidence import Evidence
 from pipescape.analysis.mutation.moves import average
 from pipescape.analysis.mutation.walked import SHORTEST_BLOCK
 from pipescape.landscape import metrics
-from pipescape.landscape.tables import attempt
+from pipescape.landscape.metrics import attempt
 
 
 def analyse(evidence: Evidence) -> Results:

@@ -14,9 +14,9 @@ from pipescape.analysis.evidence import Evidence
 from pipescape.analysis.structure.climbing import Terrain
 from pipescape.analysis.structure.neighbourhood import observed, one_change
 from pipescape.grammar.ranked import chances, sites
+from pipescape.landscape.frames import table
 from pipescape.landscape.landscape import Landscape
 from pipescape.landscape.metrics import is_best
-from pipescape.landscape.tables import table
 
 LISTED = 50
 COUNTS = ["local_optima", "plateaus", "plateau_share", "largest_plateau"]

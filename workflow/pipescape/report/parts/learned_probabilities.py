@@ -37,7 +37,7 @@ def learned_probabilities(results: Results, probabilities: pd.DataFrame) -> Figu
                 ax.plot([uniform, learned], [row, row], color=colours[name], linewidth=1)
                 ax.plot(uniform, row, "o", color=theme.MUTED, markerfacecolor="white", ms=4)
                 ax.plot(learned, row, "o", color=colours[name], markersize=4)
-        labels = [theme.wrapped(f"{rule}: {option}", 30) for rule, option in shown]
+        labels = [theme.wrapped(f"{rule}: {option or 'nothing'}", 30) for rule, option in shown]
         ax.set_yticks(range(len(shown)), labels, color=theme.INK, fontsize=7)
         ax.set(xlim=(-0.03, 1.03), ylim=(len(shown) - 0.5, -0.5), xticks=[0, 0.5, 1])
     theme.legend(drawing, {name: colours[name] for name in rows.optimizer.unique()})

@@ -29,7 +29,7 @@ def path_effects(results: Results, pooled_path_effects: pd.DataFrame) -> Figure 
     for ax, own in panels:
         own = own.sort_values("coefficient", ascending=False)
         shown = pd.concat([own.head(AT_EACH_END), own.tail(AT_EACH_END)]).drop_duplicates("path")
-        names = shown.path.str.partition("(")[0].str.rpartition(".")[2]
+        names = map(_name, shown.path)
         ax.barh(
             range(len(shown)),
             shown.coefficient,
@@ -42,3 +42,9 @@ def path_effects(results: Results, pooled_path_effects: pd.DataFrame) -> Figure 
         reach = float(f"{shown.coefficient.abs().max():.1g}")
         ax.set_xticks([-reach, reach], [f"−{reach:g}", f"+{reach:g}"])
     return drawing
+
+
+def _name(path: str) -> str:
+    """An empty alternative goes by its rule."""
+    *above, last = path.partition("(")[0].split(".")
+    return f"no {above[-1]}" if last == "none" and above else last
