@@ -8,6 +8,7 @@ ROOT = Path(workflow.basedir)
 configfile: ROOT / "config.yaml"
 
 
+include: "workflow/rules/start.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/draw.smk"

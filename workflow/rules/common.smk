@@ -1,31 +1,14 @@
 import re
-import time
 
 from snakemake.iocontainers import Wildcards
-from snakemake.settings.types import DeploymentMethod
-
-# The library beside this workflow wins over any other copy, here and in jobs. An installed workflow
-# has none beside it; its scripts find the library as they find Snakemake, on the host's path.
-LIBRARY = str(ROOT / "workflow")
-sys.path.insert(0, LIBRARY)
 
 from pipescape.engine.versions import fitness_versions
 from pipescape.engine.versions import source_digest as code
 from pipescape.race.plan import job_count
-from pipescape.study.job import user_errors
-from pipescape.study.resuming import enter_folder, files_mark, records_mark
-from pipescape.study.startup import begin, lend_library, open_study, prefer_in_jobs
+from pipescape.study.resuming import files_mark, records_mark
 
-prefer_in_jobs(LIBRARY)
-study, parameters = open_study(config, workflow.overwrite_configfiles)
-alone = workflow.is_main_process and enter_folder()
-if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
-    lend_library()
-
-STARTED = time.time()
 ENVIRONMENT = str(ROOT / "envs" / "pipescape.yaml")
 LANDSCAPE = "results/landscapes/{dataset}/{space}"
-LOGS = "results/logs"
 DATASETS = [entry.name for entry in study.datasets]
 CUSTOM = [entry.name for entry in study.datasets if entry.custom]
 TABULAR = [name for name in DATASETS if name not in CUSTOM]
@@ -145,12 +128,3 @@ wildcard_constraints:
     dataset=one_of(DATASETS),
     space=one_of(SPACES),
     shard=r"\d+-of-\d+",
-
-
-onstart:
-    begin(study, alone)
-
-
-onerror:
-    for message in user_errors(Path(LOGS), STARTED):
-        print(message, file=sys.stderr)

@@ -66,6 +66,15 @@ def lend_library() -> None:
     sys.path.append(str(folder))
 
 
+def lift_default_rate_limit(scheduler: Any) -> None:
+    """While there is a limit, Snakemake looks over all waiting jobs once a second for each job that
+    has ended, which comes to take a whole core. No study nears its default of 100 jobs a second.
+    """
+    limiter = scheduler.job_rate_limiter
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        scheduler.job_rate_limiter = None
+
+
 def begin(study: Study, alone: bool) -> None:
     """`alone` says that no other run is alive in this folder."""
     with plain_errors():
