@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pipescape.analysis.api import measure
-    from pipescape.api import evaluate
+    from pipescape.api import Fitness, evaluate
     from pipescape.automl.classifier import AutoClassifier
     from pipescape.engine.custom import CustomTask
     from pipescape.errors import UserError
@@ -18,6 +18,7 @@ __all__ = [
     "AutoClassifier",
     "Call",
     "CustomTask",
+    "Fitness",
     "UserError",
     "evaluate",
     "load_space",
@@ -32,6 +33,7 @@ _HOMES = {
     "AutoClassifier": "automl.classifier",
     "Call": "steps.calls",
     "CustomTask": "engine.custom",
+    "Fitness": "api",
     "UserError": "errors",
     "evaluate": "api",
     "load_space": "grammar.load",

@@ -1,9 +1,10 @@
 """Evaluate pipelines from Python."""
 
 import os
+import weakref
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from pipescape.data.split import assign_folds
 from pipescape.engine.custom import CustomTask, check_task
 from pipescape.engine.engine import Engine
 from pipescape.engine.fitting.task import Task
-from pipescape.engine.results import results_table
+from pipescape.engine.results import Result, results_table
 from pipescape.engine.settings import DEFAULT_METRICS, Evaluation, Limits
 from pipescape.errors import UserError
 from pipescape.grammar.symbols import Pipeline
@@ -21,9 +22,78 @@ from pipescape.steps.calls import called_names
 
 MAX_PIPELINES = 2_000_000
 
+Pipelines = Iterable[Pipeline | str] | Pipeline | str
+
+
+class Fitness:
+    """The engine on one dataset, for many calls. Its workers, and what they share, last until the
+    `with` block ends. The arguments are those of `evaluate`.
+
+    >>> from sklearn.datasets import load_iris
+    >>> with Fitness(*load_iris(return_X_y=True)) as fitness:
+    ...     fitness("GaussianNB()") > fitness("DummyClassifier()")
+    True
+    """
+
+    def __init__(
+        self,
+        X: Any = None,
+        y: Any = None,
+        seed: int = 0,
+        *,
+        task: str | CustomTask = "classification",
+        groups: Any = None,
+        n_jobs: int = 1,
+        cache: str | os.PathLike[str] | None = None,
+        **evaluation: Any,
+    ) -> None:
+        problem: Task | CustomTask
+        if isinstance(task, CustomTask):
+            if seed or any(given is not None for given in (X, y, groups)):
+                raise UserError("A custom task has its own data and seed. Give them to its class.")
+            problem, limits = task, Limits.checked(evaluation)
+        elif isinstance(task, str) and task in DEFAULT_METRICS:
+            limits = settings = Evaluation.checked({"metric": DEFAULT_METRICS[task]} | evaluation)
+            problem = _split_task(X, y, groups, task == "regression", settings, seed)
+        else:
+            raise UserError(
+                f"task is {task!r}. Give 'classification', 'regression' or an instance of a "
+                "CustomTask."
+            )
+        folder = None if cache is None else Path(cache)
+        self._engine = Engine(problem, limits, folder, worker_count(n_jobs))
+        self._checked: set[str] = set()
+        weakref.finalize(self, self._engine.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._engine.close()
+
+    def __call__(self, pipeline: Pipeline | str) -> float:
+        """The validation score; NaN if the pipeline is invalid."""
+        return self._results([str(pipeline)], progress=False)[0].validation
+
+    def evaluate(self, pipelines: Pipelines, progress: bool = True) -> pd.DataFrame:
+        """A row for each distinct pipeline, as from `pipescape.evaluate`."""
+        texts, task = _distinct_texts(pipelines), self._engine.task
+        results = self._results(texts, progress)
+        if isinstance(task, Task) and not any(result.ok for result in results):
+            _refuse_misfits(texts, task)
+        return results_table(texts, results).to_pandas()
+
+    def _results(self, texts: list[str], progress: bool) -> list[Result]:
+        task = self._engine.task
+        if isinstance(task, CustomTask) and not (names := called_names(texts)) <= self._checked:
+            check_task(task, names)
+            self._checked |= names
+        with bar(len(texts), enabled=progress) as shown:
+            return self._engine.evaluate(texts, shown.update)
+
 
 def evaluate(
-    pipelines: Iterable[Pipeline | str] | Pipeline | str,
+    pipelines: Pipelines,
     X: Any = None,
     y: Any = None,
     seed: int = 0,
@@ -46,29 +116,9 @@ def evaluate(
     >>> evaluate(["StandardScaler() -> GaussianNB()"], *load_iris(return_X_y=True)).status.item()
     'ok'
     """
-    texts = _distinct_texts([pipelines] if isinstance(pipelines, str | Pipeline) else pipelines)
-    problem: Task | CustomTask
-    if isinstance(task, CustomTask):
-        if seed or any(given is not None for given in (X, y, groups)):
-            raise UserError("A custom task has its own data and seed. Give them to its class.")
-        problem, limits = task, Limits.checked(evaluation)
-        check_task(task, called_names(texts))
-    elif isinstance(task, str) and task in DEFAULT_METRICS:
-        limits = settings = Evaluation.checked({"metric": DEFAULT_METRICS[task]} | evaluation)
-        problem = _split_task(X, y, groups, task == "regression", settings, seed)
-    else:
-        raise UserError(
-            f"task is {task!r}. Give 'classification', 'regression' or an instance of a CustomTask."
-        )
-    folder = None if cache is None else Path(cache)
-    with (
-        Engine(problem, limits, folder, worker_count(n_jobs)) as engine,
-        bar(len(texts), enabled=progress) as shown,
-    ):
-        results = engine.evaluate(texts, shown.update)
-    if isinstance(problem, Task) and not any(result.ok for result in results):
-        _refuse_misfits(texts, problem)
-    return results_table(texts, results).to_pandas()
+    keywords: dict[str, Any] = {"task": task, "groups": groups, "n_jobs": n_jobs, "cache": cache}
+    with Fitness(X, y, seed, **keywords, **evaluation) as fitness:
+        return fitness.evaluate(pipelines, progress)
 
 
 def _split_task(
@@ -94,7 +144,9 @@ def worker_count(n_jobs: int) -> int:
     return n_jobs if n_jobs > 0 else max((os.cpu_count() or 1) + 1 + n_jobs, 1)
 
 
-def _distinct_texts(pipelines: Iterable[Pipeline | str]) -> list[str]:
+def _distinct_texts(pipelines: Pipelines) -> list[str]:
+    if isinstance(pipelines, str | Pipeline):
+        return [str(pipelines)]
     if getattr(pipelines, "size", 0) > MAX_PIPELINES:
         raise UserError(
             f"evaluate takes {MAX_PIPELINES:,} pipelines at most. Pass a sample, or run a study."
