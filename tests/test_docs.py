@@ -7,9 +7,18 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from scipy import stats
+from sklearn.datasets import load_iris
+from sklearn.dummy import DummyClassifier
 
+import pipescape
+from pipescape.config.reading import load_study
 from pipescape.config.study import Study
+from pipescape.engine.shortcuts import registry
+from pipescape.landscape import replicates
 from pipescape.paths import ROOT
+from tests.analysis import landscapes
+from tests.engine.shortcuts.plain import assert_answers_all, make_fold
 
 DOCS = ROOT / "docs"
 
@@ -36,10 +45,63 @@ def test_the_tutorial_goes_from_an_empty_folder_to_a_report(tmp_path):
     assert "wines" in (tmp_path / "results" / "report.html").read_text()
 
 
-@pytest.mark.parametrize("page", ["python.md", "automl.md"])
+@pytest.mark.parametrize("page", ["python.md", "automl.md", "spaces.md"])
 def test_the_python_examples(page):
     outcome = doctest.testfile(str(DOCS / page), module_relative=False)
     assert outcome.attempted and not outcome.failed
+
+
+def example(page, number, **names):
+    """What a page's Python block defines."""
+    exec([text for language, text in blocks(page) if language == "python"][number], names)
+    return names
+
+
+def test_the_example_of_measuring():
+    X, y = load_iris(return_X_y=True)
+    tables = example("metrics.md", 0, pipescape=pipescape, X=X, y=y)["tables"]
+    assert "exact" in set(tables["estimates"].basis) and len(tables["importance"])
+
+
+def test_the_examples_of_optimizers():
+    names = example("optimizers.md", 0)
+    assert names["search"].fitness == -len(str(names["search"].best))
+    greedy = example("optimizers.md", 1)["Greedy"]
+    found = pipescape.optimize(names["space"], lambda p: -len(str(p)), greedy, trials=40, batch=3)
+    assert found.fitness > found.trials.fitness[0] and found.trials.batch.max() == 13
+
+
+def test_the_example_of_a_metric(monkeypatch):
+    summit = example("architecture.md", 0, **vars(replicates))["summit"]
+    monkeypatch.setattr(replicates, "OF_WALKS", [*replicates.OF_WALKS, summit])
+    space = landscapes.space_of(landscapes.NESTED)
+    tables = pipescape.measure(landscapes.scored(space), space, walks=6, walk_length=10)
+    values = tables["metrics"].query("metric == 'summit'").value
+    found = tables["estimates"].set_index("metric").loc["summit"]
+    assert (len(values), found.basis) == (6, "walks")
+    expected = stats.t.interval(0.95, 5, values.mean(), values.sem())
+    assert (found.low, found.high) == pytest.approx(expected)
+
+
+def test_the_example_of_a_shortcut(monkeypatch):
+    monkeypatch.setattr(registry, "FAMILIES", {})
+    example("architecture.md", 1)
+    predict = registry.FAMILIES[DummyClassifier].predict
+    assert_answers_all(predict, [DummyClassifier()], make_fold(*load_iris(return_X_y=True)))
+
+
+YAML = {
+    f"{page.name}-{number}": text if text[0] != "-" else f"datasets:\n{text}"
+    for page in sorted(DOCS.glob("*.md"))
+    for number, (language, text) in enumerate(blocks(page.name))
+    if language == "yaml"
+} | {file.name: file.read_text() for file in sorted((ROOT / "studies").glob("*.yaml"))}
+
+
+@pytest.mark.parametrize("name", YAML)
+def test_every_study_and_part_of_one_is_valid(name, tmp_path):
+    (tmp_path / "study.yaml").write_text(YAML[name])
+    assert load_study(tmp_path / "study.yaml") != load_study(None)
 
 
 def test_the_notations_example(space_of):

@@ -9,7 +9,6 @@ from scipy.spatial.distance import cdist
 from pipescape.analysis.api import measure
 from pipescape.analysis.projection import classical_scaling
 from pipescape.errors import UserError
-from pipescape.landscape import replicates
 from tests.analysis.landscapes import NESTED, scored, space_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -26,19 +25,6 @@ def test_the_order_and_spelling_of_rows_do_not_matter():
     shuffled = TABLE.sample(frac=1, random_state=0)
     respelt = shuffled.assign(pipeline=shuffled.pipeline.str.replace(", ", " , "))
     pd.testing.assert_frame_equal(estimates(respelt), estimates(TABLE))
-
-
-def test_a_listed_function_becomes_a_metric_with_an_interval(monkeypatch):
-    def summit(landscape, walk):
-        return walk.fitness.max()
-
-    monkeypatch.setattr(replicates, "OF_WALKS", [*replicates.OF_WALKS, summit])
-    tables = measure(TABLE, SPACE, **QUICK | {"walks": 6})
-    values = tables["metrics"].query("metric == 'summit'").value
-    found = tables["estimates"].set_index("metric").loc["summit"]
-    assert (len(values), found.basis) == (6, "walks")
-    expected = stats.t.interval(0.95, 5, values.mean(), values.sem())
-    assert (found.low, found.high) == pytest.approx(expected)
 
 
 def test_a_partial_table_is_one_sample():
