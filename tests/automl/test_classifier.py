@@ -11,7 +11,8 @@ from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pipescape import AutoClassifier, UserError, load_space, to_sklearn
-from pipescape.automl import contest, validation
+from pipescape.automl import contest, search, validation
+from pipescape.automl.proposers import first_candidates
 
 X, y = make_classification(300, 6, n_informative=4, n_classes=3, random_state=0)
 QUICK = """<Start> ::= GaussianNB() | KNeighborsClassifier(n_neighbors=RANDINT(1, 9))
@@ -126,6 +127,13 @@ def test_a_large_table_is_probed_and_then_fitted_whole(fitted, monkeypatch):
     model = fitted("<Start> ::= GaussianNB()")
     assert model.leaderboard_[["splits", "rows"]].to_numpy().tolist() == [[1, 300]]
     assert (model.predict(X) == to_sklearn("GaussianNB()").fit(X, y).predict(X)).all()
+
+
+def test_a_tall_table_gets_the_families_that_can_use_its_rows(monkeypatch):
+    monkeypatch.setattr(search, "TALL_ROWS", len(y) - 1)
+    board = AutoClassifier(120, n_jobs=1, random_state=0, cv=2, trials=2).fit(X, y).leaderboard_
+    first = first_candidates(load_space("tall", X.shape[1]))[:2]
+    assert set(board.pipeline) == set(map(str, first)) and "ok" in set(board.status)
 
 
 def test_a_metric_that_minds_rare_classes_is_served(fitted):

@@ -37,6 +37,8 @@ LEAST_ROWS = 25
 """With less time, workers would hardly have started; with fewer rows, folds would say nothing."""
 ROWS_TO_TUNE = 200
 """With fewer, a tuned candidate cannot be told from a lucky one."""
+TALL_ROWS = 30_000
+"""With more, the grammar `default` would spend the time on families that cannot use the rows."""
 FORESTS = 25
 """There are so few splits that the budget would pay for this many forests on all of them."""
 
@@ -51,6 +53,8 @@ def search(
     started: float,
 ) -> tuple[Ensemble, pd.DataFrame]:
     """The model, and the leaderboard. The budget counts from `started` on the monotonic clock."""
+    if options.grammar == "default" and len(y) > TALL_ROWS:
+        options = options.model_copy(update={"grammar": "tall"})
     space = load_space(options.grammar, X.shape[1], bool(np.isnan(X).any()))
     limits = Limits.checked({"timeout_seconds": options.seconds, "memory_mb": options.memory_mb})
     deadline = started + options.seconds
