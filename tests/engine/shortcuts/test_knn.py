@@ -136,3 +136,14 @@ def test_wide_rows_are_scanned_by_their_products(kind):
 def test_a_row_without_neighbours_is_left_to_the_plain_fit():
     members = [RadiusNeighborsClassifier(radius, weights="distance") for radius in (0.01, 5)]
     assert list(dict(predict_radius(members, random_fold("continuous")))) == [1]
+
+
+@pytest.mark.parametrize(("dimensions", "scanned"), [(2, False), (20, True)])
+def test_a_tall_table_is_scanned_only_where_a_tree_would_visit_most_rows(dimensions, scanned):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2500, dimensions)) @ rng.normal(size=(dimensions, 20))
+    fold, model = make_fold(X, X[:, 0] > X[:, 1]), KNeighborsClassifier(algorithm="kd_tree")
+    if scanned:
+        assert_answers_all(predict_neighbours, [model], fold)
+    else:
+        assert not list(predict_neighbours([model], fold))

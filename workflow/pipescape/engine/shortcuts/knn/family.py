@@ -24,6 +24,8 @@ from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
 
 GAPS_PER_FIT = 30_000
 """A plain fit spends at least as long on a held-out row as the scan does on this many values."""
+ROWS_PER_VISIT = 2.5
+"""The scan covers about this many rows in the time that a tree takes to visit one."""
 
 
 @simplifies(KNeighborsClassifier, RadiusNeighborsClassifier)
@@ -66,10 +68,10 @@ def predict_neighbours(
         if member.n_neighbors in range(len(fold.X)):
             groups[member.n_neighbors][search_of(member, *fold.X.shape)].append(position)
     brute = any(Search("brute") in searches for searches in groups.values())
-    if not groups or not _scan_pays(fold, p, len(members), brute):
+    searcher, ks = Searcher(fold, p), sorted(groups)
+    if not ks or not _scan_pays(searcher, ks[0], len(members), brute):
         return
 
-    searcher, ks = Searcher(fold, p), sorted(groups)
     votes = settled_votes(fold.X, fold.y, searcher.queries, p, ks, dot_products=brute and p == 2)
     distinct: dict[bytes, np.ndarray] = {}
     for k, settled in zip(ks, votes[:, :, searcher.query_of_row], strict=True):
@@ -81,13 +83,15 @@ def predict_neighbours(
                 yield position, shared[members[position].weights]
 
 
-def _scan_pays(fold: Fold, p: float, n_members: int, brute: bool) -> bool:
+def _scan_pays(searcher: Searcher, k: int, n_members: int, brute: bool) -> bool:
     """Whether scanning all rows beats the members' trees or matrix products."""
-    n_rows, n_features = fold.X.shape
+    p, (n_rows, n_features) = searcher.p, searcher.X.shape
     if brute and p != 2:
         return True
     slowness = 1 if p in METRIC_NAMES else 8
-    return n_rows * (n_features + 8) <= GAPS_PER_FIT * slowness * n_members
+    if n_rows * (n_features + 8) <= GAPS_PER_FIT * slowness * n_members:
+        return True
+    return not brute and searcher.share_visited(k) * ROWS_PER_VISIT * n_members >= 1
 
 
 def _complete(

@@ -14,6 +14,7 @@ from pipescape.engine.shortcuts.rows import distinct_rows
 
 NAMED_POWERS = {"manhattan": 1, "euclidean": 2, "chebyshev": np.inf}
 METRIC_NAMES = {p: name for name, p in NAMED_POWERS.items()}
+TRIAL_QUERIES = 20
 
 
 class Neighbours(NamedTuple):
@@ -67,6 +68,12 @@ class Searcher:
         queries, copies = self._once_each(rows)
         distances, indices = self._trees[search].query(queries, k)
         return Neighbours(distances, indices, copies)
+
+    def share_visited(self, k: int) -> float:
+        """Of the training rows, by a k-d tree's search. In many dimensions it is nearly all."""
+        tree = KDTree(self.X, metric=self.metric, **self.arguments)
+        tree.query(trial := self.queries[:: -(-len(self.queries) // TRIAL_QUERIES)], k)
+        return tree.get_n_calls() / (len(trial) * len(self.X))
 
     def _distinct(self) -> tuple[np.ndarray, np.ndarray]:
         rows = np.ascontiguousarray(np.vstack(self.fold.held_out))
