@@ -44,7 +44,7 @@ def run_workflow(
     command += ["--configfile", "study.yaml", "--cores", str(cores)]
     kernels = {"NUMBA_CACHE_DIR": str(folder.resolve() / "compiled")} if compiling else {}
     environment = os.environ | kernels
-    cpu, wall = _children_seconds(), time.monotonic()
+    cpu, wall = children_seconds(), time.monotonic()
     jobs: dict[str, JobCost] = {}
     with (folder / "snakemake.log").open("a") as log:
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
@@ -53,10 +53,10 @@ def run_workflow(
             time.sleep(0.25)
     if process.returncode:
         raise SystemExit(f"The workflow failed: see {folder / 'snakemake.log'}")
-    return Cost(_children_seconds() - cpu, time.monotonic() - wall, list(jobs.values()))
+    return Cost(children_seconds() - cpu, time.monotonic() - wall, list(jobs.values()))
 
 
-def _children_seconds() -> float:
+def children_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
