@@ -1,4 +1,5 @@
 # The study of Pimenta's thesis (2023) at its own scale. It needs a cluster: see docs/clusters.md.
+# docs/reproduction.md has its estimated cost.
 
 # The thesis left categorical features out.
 datasets:

@@ -1,0 +1,40 @@
+# thesis.yaml, cut to a few hours on two cores. docs/reproduction.md has its results.
+
+datasets:
+  - {name: breast-w, openml: 15, categorical: drop}
+  - {name: diabetes, openml: 37, categorical: drop}
+  - {name: mice-protein, openml: 40966, categorical: drop}
+  - {name: ml-prove, openml: 1475, categorical: drop}
+  - {name: statlog-segment, openml: 36, categorical: drop}
+  - {name: texture, openml: 40499, categorical: drop}
+  - {name: vehicle, openml: 54, categorical: drop}
+  - {name: wilt, openml: 40983, categorical: drop}
+  - {name: wine-quality-red, openml: 40691, categorical: drop}
+
+spaces: [small, medium, large, auto-sklearn]
+
+evaluation:
+  metric: f1_weighted
+  test_fraction: 0.3
+  folds: 5
+  timeout_seconds: 30
+  shards: 2
+
+# Only a walk's own steps tell of ruggedness, so the walks are as long as can be, with one neighbour.
+samples: {count: 5, size: 120}
+walks: {count: 10, length: 80, neighbours: 1}
+landscape: {fitness: test, tolerance: sd}
+optimizers: {names: [tpe, smac], runs: 5, trials: 300}
+
+overrides:
+  - {race: false}
+  # Fewer draws where fits are dear.
+  - {datasets: [statlog-segment, wilt], samples: {size: 60}, walks: {length: 40}}
+  - {datasets: [mice-protein, ml-prove, texture], samples: {size: 20}, walks: {length: 12}}
+  # Two landscapes at the thesis' own scale.
+  - datasets: [diabetes]
+    spaces: [small, medium]
+    enumerate: true
+    samples: {count: 10, size: 10000}
+    walks: {count: 10, length: 15000, neighbours: 50}
+    race: true
