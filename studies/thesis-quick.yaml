@@ -30,7 +30,7 @@ overrides:
   - {race: false}
   # Fewer draws where fits are dear.
   - {datasets: [statlog-segment, wilt], samples: {size: 60}, walks: {length: 40}}
-  - {datasets: [mice-protein, ml-prove, texture], samples: {size: 20}, walks: {length: 12}}
+  - {datasets: [mice-protein, ml-prove, texture], samples: {size: 20}, walks: {length: 10}}
   # Two landscapes at the thesis' own scale.
   - datasets: [diabetes]
     spaces: [small, medium]

@@ -96,7 +96,7 @@ def write_study(
     record = {
         "config": config,
         "datasets": dict.fromkeys(datasets, READ),
-        "landscapes": {d: {s: {"walks": config["walks"]} for s in spaces} for d in datasets},
+        "landscapes": {d: dict.fromkeys(spaces, config) for d in datasets},
         "fitness_code": {"scikit-learn": "1.2.3"},
         "python": "3.11.0",
         "packages": {"numpy": "4.5.6"},

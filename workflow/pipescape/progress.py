@@ -45,10 +45,10 @@ def countdown(started: float, seconds: float, enabled: bool) -> Iterator[Callabl
 def lines(description: str, total: int, unit: str, *streams: TextIO) -> tqdm:
     return tqdm(
         desc=description,
-        total=total,
+        total=total + 1e-6,  # Shares that add up to a hair more would leave a negative time.
         unit=unit,
         file=Lines(*streams),  # type: ignore[call-overload]
-        bar_format="{desc}: {n:,.0f} of {total:,} {unit}s in {elapsed}, about {remaining} left",
+        bar_format="{desc}: {n:,.0f} of {total:,.0f} {unit}s in {elapsed}, about {remaining} left",
         delay=LINE_EVERY_SECONDS,
         mininterval=LINE_EVERY_SECONDS,
         maxinterval=10 * LINE_EVERY_SECONDS,

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 SAME = 1e-12
 """Fitness values this close differ by rounding alone."""
+FAIR_FDC_SAMPLE = 1000
+"""FDC runs low in a smaller sample, where the best pipeline's own distance of 0 weighs much."""
 
 
 class Undefined(ValueError):

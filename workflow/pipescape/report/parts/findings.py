@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from pipescape.landscape.metrics import FAIR_FDC_SAMPLE
 from pipescape.report.cells import counted, percent, text
 from pipescape.report.registry import Quoting, finding
 from pipescape.report.results import Results
@@ -33,7 +34,7 @@ def ruggedness(results: Results, metrics: pd.DataFrame) -> str:
 @finding(20, "Neutrality")
 def neutrality(results: Results, metrics: pd.DataFrame) -> str:
     ratios = _values(metrics, "neutrality")
-    walks = results.record["landscapes"][metrics.dataset.iloc[0]][metrics.space.iloc[0]]["walks"]
+    walks = _plan(results, metrics)["walks"]
     if walks["count"] and not walks["neighbours"]:
         return "Not measured: walks.neighbours is 0."
     if ratios.empty:
@@ -56,6 +57,8 @@ def difficulty(results: Results, metrics: pd.DataFrame, landscapes: pd.DataFrame
         f"(median {_two(values.median())}; {_spread(values, 'sample')})."
         f"{_gaps(metrics, 'fdc', 'sample')}"
     )
+    if (size := _plan(results, metrics)["samples"]["size"]) < FAIR_FDC_SAMPLE:
+        sentences += f" Samples of only {size} pipelines make a landscape look easier."
     if pd.notna(landscape.verdict_global):
         median = _two(_values(metrics, "fdc_global").median())
         sentences += f" Measured to the global optima it is {landscape.verdict_global} ({median})."
@@ -95,6 +98,10 @@ def failures(results: Results, landscapes: pd.DataFrame) -> Quoting | str:
     if pd.isna(landscape.commonest_error):
         return sentence
     return Quoting(f"{sentence} The commonest error:", landscape.commonest_error)
+
+
+def _plan(results: Results, rows: pd.DataFrame) -> dict:
+    return results.record["landscapes"][rows.dataset.iloc[0]][rows.space.iloc[0]]
 
 
 def _values(metrics: pd.DataFrame, metric: str) -> pd.Series:
