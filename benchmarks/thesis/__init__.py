@@ -1,0 +1,1 @@
+"""Set a finished study beside the findings of Pimenta's thesis."""
