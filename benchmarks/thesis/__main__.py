@@ -4,17 +4,23 @@ python -m benchmarks.thesis results
 """
 
 import argparse
+import io
 import re
 from pathlib import Path
 
+import matplotlib as mpl
 import pandas as pd
 from PIL import Image
 
 from benchmarks.thesis import beyond, findings
 from pipescape.paths import ROOT
+from pipescape.report import theme
+from pipescape.report.page import DPI
+from pipescape.report.parts.neutrality import neutrality_by_tolerance
 from pipescape.report.results import Results
 
 FIGURES = ["neutrality_by_tolerance", "metric_intervals", "exploration"]
+IN_README = ["diabetes", "vehicle", "wine-quality-red"]
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -30,6 +36,16 @@ def filled(page: str, name: str, table: pd.DataFrame) -> str:
     return before + mark + markdown(table) + "\n" + re.sub(r"\A(\|.*\n)*", "", after)
 
 
+def readme_figure(results: Results) -> io.BytesIO:
+    rows, png = results.table("neutrality_by_tolerance"), io.BytesIO()
+    with mpl.rc_context(theme.STYLE):
+        rows = rows[rows.dataset.isin(IN_README)]
+        figure = neutrality_by_tolerance(results, rows, results.table("metrics"))
+        assert figure
+        figure.savefig(png, dpi=DPI)
+    return png
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="of studies/thesis-quick.yaml, or thesis.yaml")
@@ -41,8 +57,9 @@ def main() -> None:
     options.page.write_text(page, "utf-8")
     folder = options.page.with_suffix("")
     folder.mkdir(exist_ok=True)
-    for name in FIGURES:
-        with Image.open(options.results / "figures" / f"{name}.png") as figure:
+    sources = {name: options.results / "figures" / f"{name}.png" for name in FIGURES}
+    for name, source in (sources | {"readme": readme_figure(results)}).items():
+        with Image.open(source) as figure:
             figure.convert("RGB").quantize(128).save(folder / f"{name}.png", optimize=True)
 
 
