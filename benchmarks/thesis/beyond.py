@@ -80,7 +80,7 @@ def splits(results: Results) -> pd.DataFrame:
     y = X.pop(X.columns[-1])
     drawn = _folder(results, "diabetes", "small") / "samples.parquet"
     draws, cache = pd.read_parquet(drawn).pipeline[:DRAWS_A_SPLIT], results.folder / "cache"
-    columns = {"Seed of the split": ["δ", "The best score"]}
+    columns = {"Seed": ["δ", "The best score"]}
     for seed in range(SPLITS):
         scores = evaluate(draws, X, y, seed, cache=cache, progress=False).set_index("pipeline").test
         fitness = scores[draws].dropna()

@@ -5,6 +5,7 @@ independent replicates. Walks of different numbers are.
 """
 
 from collections.abc import Callable, Iterator
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ def mean_correlation_length(results: Results, space: str) -> np.ndarray:
     steps = pd.concat(_steps(results, dataset, space) for dataset in results.datasets)
     groups = (kept.groupby("dataset") for kept in _jackknife(steps))
     rhos = (map(lag_one, each.jump.mean(), each.test.var(ddof=0)) for each in groups)
-    return np.array([correlation_length(np.mean(list(each))) for each in rhos])
+    return np.array([correlation_length(fmean(each)) for each in rhos])
 
 
 def span(values: np.ndarray) -> Span:

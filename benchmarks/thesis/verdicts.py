@@ -39,7 +39,7 @@ def mean_of(values: ArrayLike) -> Span:
 
 def deviation_ratio(one: ArrayLike, other: ArrayLike) -> Span:
     """Of paired values' standard deviations, with Pitman and Morgan's 95% interval."""
-    (a, both), (_, b) = np.cov(one, other)
+    (a, both), (_, b) = np.cov(np.array([one, other]))
     freedom = np.size(one) - 2
     k = 1 + 2 * (1 - both**2 / (a * b)) * student(freedom + 1) ** 2 / freedom
     reach = k + np.sqrt(max(k**2 - 1, 0))

@@ -37,6 +37,13 @@ def test_a_search_gets_the_scores_of_a_batch_from_one_worker(tmp_path):
     pd.testing.assert_frame_equal(cached, table)
 
 
+def test_later_changes_to_the_callers_data_do_not_reach_it():
+    X = WINE[0].copy()
+    with Fitness(X, WINE[1]) as fitness:
+        X[:] = 0
+        assert fitness("GaussianNB()") == evaluate("GaussianNB()", *WINE).validation.item()
+
+
 def test_one_that_is_dropped_ends_its_workers_and_keeps_its_results(tmp_path):
     others, fitness = descendants(), Fitness(*WINE, cache=tmp_path)
     table = fitness.evaluate("GaussianNB()")

@@ -127,7 +127,8 @@ def _split_task(
     X, y = as_inputs(X, y, regression=regression)
     shares = settings.model_dump(include={"test_fraction", "folds"})
     folds = assign_folds(y, seed=seed, groups=groups, stratified=not regression, **shares)
-    return Task.from_folds(X, y, folds, settings.metric, seed, regression)
+    # A copy, lest the caller change the rows between two calls of a Fitness.
+    return Task.from_folds(X.copy(), y, folds, settings.metric, seed, regression)
 
 
 def _refuse_misfits(texts: list[str], task: Task) -> None:
