@@ -1,4 +1,4 @@
-# thesis.yaml, cut to a few hours on two cores. docs/reproduction.md has its results.
+# thesis.yaml, cut to about two hours on two cores. docs/reproduction.md has its results.
 
 datasets:
   - {name: breast-w, openml: 15, categorical: drop}
