@@ -1,12 +1,12 @@
 """Tables of what the further analyses add to the thesis."""
 
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.thesis.findings import enumerated, estimates, shown
+from benchmarks.thesis.folders import landscape_folder
 from benchmarks.thesis.published import SPACES
 from pipescape import evaluate
 from pipescape.landscape import metrics, replicates
@@ -78,7 +78,7 @@ def splits(results: Results) -> pd.DataFrame:
     """The only table that fits pipelines: the same draws of `small`, on other splits."""
     X = pd.read_parquet(results.folder / "datasets" / "diabetes.parquet")
     y = X.pop(X.columns[-1])
-    drawn = _folder(results, "diabetes", "small") / "samples.parquet"
+    drawn = landscape_folder(results.folder, "diabetes", "small") / "samples.parquet"
     draws, cache = pd.read_parquet(drawn).pipeline[:DRAWS_A_SPLIT], results.folder / "cache"
     columns = {"Seed": ["δ", "The best score"]}
     for seed in range(SPLITS):
@@ -92,12 +92,8 @@ def _range(values: pd.Series) -> str:
     return f"{forest.number(values.min())} to {forest.number(values.max())}"
 
 
-def _folder(results: Results, dataset: str, space: str) -> Path:
-    return results.folder / "landscapes" / dataset / space
-
-
 def _landscape(results: Results, dataset: str, space: str) -> Landscape:
-    folder, config = _folder(results, dataset, space), results.config
+    folder, config = landscape_folder(results.folder, dataset, space), results.config
     files = {file.stem: file for file in [folder / "space.json", *folder.glob("*.parquet")]}
     samples = results.record["landscapes"][dataset][space]["samples"] | {"seed": config["seed"]}
     measures = config["landscape"] | {"geometry": config["geometry"]}

@@ -15,6 +15,7 @@ import pandas as pd
 
 from benchmarks.baselines import OVERHEAD_SECONDS, draw_pairs, total_of
 from benchmarks.plain import PlainLoop
+from benchmarks.thesis.folders import landscape_folder
 from pipescape.config.reading import load_study
 from pipescape.config.study import Study
 from pipescape.engine.engine import Engine
@@ -33,7 +34,7 @@ def walked_steps(results: Path, full: Study) -> pd.DataFrame:
     tables = []
     for (dataset, space), plan in full.landscapes().items():
         if not plan.enumerate:
-            folder = results / "landscapes" / dataset / space
+            folder = landscape_folder(results, dataset, space)
             costs = pd.read_parquet(folder / "evaluations.parquet", columns=["id", "cpu_seconds"])
             steps = pd.read_parquet(folder / "walks.parquet").merge(costs)
             steps["guess"] = (steps.cpu_seconds + costs.cpu_seconds.mean()) / 2
@@ -46,7 +47,7 @@ def neighbourhood_cost(results: Path, full: Study, step: Any, limits: Limits) ->
     """Its distinct pipelines, the engine's CPU time, and an unbiased estimate of a plain loop's."""
     data, split = (results / kind / f"{step.dataset}.parquet" for kind in ("datasets", "splits"))
     task = read_task(str(data), str(split), full.metric(step.dataset), full.seed)
-    space = read_space(results / "landscapes" / step.dataset / step.space / "space.json")
+    space = read_space(landscape_folder(results, step.dataset, step.space) / "space.json")
     seen: dict[str, Result] = {}
     with Engine(task, limits) as engine:
 

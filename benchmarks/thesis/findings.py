@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.thesis import pooled, published
+from benchmarks.thesis.folders import landscape_folder
 from benchmarks.thesis.published import SPACES
 from benchmarks.thesis.verdicts import (
     all_of,
@@ -118,7 +119,8 @@ def exploration(results: Results) -> pd.DataFrame:
     """Random draws, as many as a run has trials, are the beginnings of the samples."""
     rows = []
     for (dataset, space), runs in results.table("races").groupby(forest.LANDSCAPE, sort=False):
-        draws = pd.read_parquet(results.folder / f"landscapes/{dataset}/{space}/samples.parquet")
+        folder = landscape_folder(results.folder, str(dataset), str(space))
+        draws = pd.read_parquet(folder / "samples.parquet")
         at_random = draws.groupby("sample").head(runs.trials.max()).groupby("sample").id.nunique()
         tpe, smac = (mean_of(runs.distinct[runs.optimizer == name]) for name in ("tpe", "smac"))
         counts = (shown(each, ".0f") for each in (tpe, smac, mean_of(at_random)))

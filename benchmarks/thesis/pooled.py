@@ -10,6 +10,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
+from benchmarks.thesis.folders import landscape_folder
 from benchmarks.thesis.verdicts import Span
 from pipescape.analysis.estimates import margin
 from pipescape.analysis.mutation.ruggedness import lag_one
@@ -40,7 +41,7 @@ def span(values: np.ndarray) -> Span:
 
 
 def _steps(results: Results, dataset: str, space: str) -> pd.DataFrame:
-    folder = results.folder / "landscapes" / dataset / space
+    folder = landscape_folder(results.folder, dataset, space)
     scores = pd.read_parquet(folder / "evaluations.parquet", columns=["id", "test"])
     steps = pd.read_parquet(folder / "walks.parquet", columns=["walk", "id"]).merge(scores, "left")
     return steps.assign(dataset=dataset, jump=steps.groupby("walk").test.diff() ** 2)

@@ -68,7 +68,7 @@ def lend_library() -> None:
 
 def lift_default_rate_limit(scheduler: Any) -> None:
     """While there is a limit, Snakemake looks over all waiting jobs once a second for each job that
-    has ended, which comes to take a whole core. No study nears its default of 100 jobs a second.
+    has ended, so its own CPU time keeps growing. No study nears its default of 100 jobs a second.
     """
     limiter = scheduler.job_rate_limiter
     if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
