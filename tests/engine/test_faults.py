@@ -61,6 +61,23 @@ def test_a_cheap_pipeline_does_not_share_its_familys_timeout():
     assert statuses(texts, timeout_seconds=1) == ["ok", "timeout", "ok"]
 
 
+@pytest.mark.parametrize(("seconds", "fits"), [(9, 1), (0.3, 2)])
+def test_a_timeout_is_not_paid_again_on_an_equal_matrix(tmp_path, seconds, fits):
+    """Neither in another job, until the limit rises. With 0.3 s, it is the second fold's."""
+    slow, cache = f"{PROBE}(seconds={seconds}, trace='{tmp_path}/fits')", tmp_path / "cache"
+    texts = [f"{PROBE}(cut={cut}) -> {slow}" for cut in range(4)]
+    assert statuses(texts[:3], timeout_seconds=0.5, cache=cache) == ["timeout"] * 3
+    assert statuses(texts, timeout_seconds=0.5, cache=cache) == ["timeout"] * 4
+    assert len((tmp_path / "fits").read_text().split()) == fits
+    assert statuses(texts, timeout_seconds=0.51, cache=cache) == ["timeout"] * 4
+    assert len((tmp_path / "fits").read_text().split()) == fits + 1
+
+
+def test_a_fit_that_was_cut_short_is_tried_again_after_a_cheaper_prefix():
+    texts = [f"{PROBE}(seconds={seconds}) -> {PROBE}(seconds=0.2)" for seconds in (0.4, 1e-9)]
+    assert statuses(texts, timeout_seconds=1) == ["timeout", "ok"]
+
+
 def test_a_fit_that_only_waits_is_stopped(monkeypatch):
     monkeypatch.setattr("pipescape.engine.supervisor.SHORTEST_STALL", 1)
     assert statuses([f"{PROBE}(does='sleep')", "SVC()"], timeout_seconds=1) == ["timeout", "ok"]

@@ -4,6 +4,7 @@ import copy
 import warnings
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.model_selection import train_test_split
 
@@ -31,9 +32,22 @@ def plain_outputs(estimator, fold):
         return [model.fit_transform(X, fold.y), *map(model.transform, held_out)]
 
 
+def labels_by_position(answers):
+    return {position: labels for position, labels, *_ in answers}
+
+
 def assert_answers_all(predict, members, fold):
     """The family answers every member, with the plain fit's labels."""
-    answers = dict(predict(members, fold))
+    answers = labels_by_position(predict(members, fold))
     assert sorted(answers) == list(range(len(members)))
     for position, member in enumerate(members):
         np.testing.assert_array_equal(answers[position], plain_labels(member, fold), repr(member))
+
+
+def content(matrix):
+    parts = (matrix.data, matrix.indices, matrix.indptr) if sparse.issparse(matrix) else (matrix,)
+    return type(matrix), matrix.shape, [(p.dtype, p.strides, p.tobytes()) for p in parts]
+
+
+def assert_same_outputs(shortcut, model, fold):
+    assert [*map(content, shortcut(model, fold))] == [*map(content, plain_outputs(model, fold))]

@@ -13,7 +13,12 @@ from pipescape.engine.shortcuts.knn.family import drop_unread_arguments, predict
 from pipescape.engine.shortcuts.knn.radius import predict_radius
 from pipescape.engine.shortcuts.knn.votes import UNSETTLED, settled_votes
 from pipescape.engine.shortcuts.registry import FAMILIES
-from tests.engine.shortcuts.plain import assert_answers_all, make_fold, plain_labels
+from tests.engine.shortcuts.plain import (
+    assert_answers_all,
+    labels_by_position,
+    make_fold,
+    plain_labels,
+)
 
 WEIGHTS = ["uniform", "distance"]
 SEARCHES = [("brute", 30), ("auto", 30), ("kd_tree", 3), ("ball_tree", 3), ("ball_tree", 20)]
@@ -78,14 +83,23 @@ def test_data_without_ties_needs_no_other_search():
     assert (votes != UNSETTLED).all()
 
 
+def test_a_member_is_charged_for_one_scan_and_its_share_of_one_search(monkeypatch):
+    monkeypatch.setattr("time.thread_time", itertools.count().__next__)
+    answers = predict_neighbours(grid([1, 3, 5, 9], 2), random_fold("tenths"))
+    assert all(1 < ticks <= 2 for *_, ticks in answers)
+
+
 def test_equal_labels_are_one_array():
-    answers = dict(predict_neighbours(grid([1], 2), random_fold("continuous")))
+    answers = labels_by_position(predict_neighbours(grid([1], 2), random_fold("continuous")))
     assert len({id(labels) for labels in answers.values()}) == 1
 
 
 def test_leaves_the_rest_to_the_plain_fit():
     fold = random_fold("continuous")
-    assert list(dict(predict_neighbours(grid([5, 121], 2, SEARCHES[:1]), fold))) == [0, 1]
+    assert list(labels_by_position(predict_neighbours(grid([5, 121], 2, SEARCHES[:1]), fold))) == [
+        0,
+        1,
+    ]
     assert not list(
         predict_neighbours(grid([5], 2), Fold(sparse.csr_array(fold.X), fold.y, fold.held_out))
     )

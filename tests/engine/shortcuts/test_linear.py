@@ -7,14 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_wine
-from sklearn.linear_model import Perceptron, RidgeClassifier, RidgeClassifierCV, SGDClassifier
+from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import scale
 from sklearn.svm import LinearSVC
 
 from pipescape.engine.fitting.fold import Fold
 from pipescape.engine.shortcuts.linear.ridge import predict_ridge
-from pipescape.engine.shortcuts.linear.sgd import drop_unread_arguments, predict_online
 from pipescape.engine.shortcuts.linear.svc import predict_svc, svc_weights
 from pipescape.engine.shortcuts.registry import FAMILIES
 from pipescape.steps.rebuilt import normalized_ridge
@@ -29,12 +28,6 @@ RIDGES = [
     RidgeClassifierCV(cv=3),
     RidgeClassifierCV((1e3, 1e-2, 30), cv=4, fit_intercept=False),
     normalized_ridge(RidgeClassifierCV(cv=2)),
-]
-ONLINE = [
-    SGDClassifier(random_state=3),
-    SGDClassifier("perceptron", alpha=0.01, fit_intercept=False, max_iter=4, random_state=0),
-    SGDClassifier(penalty=None, learning_rate="pa1", eta0=0.5, random_state=1),
-    Perceptron(n_iter_no_change=2),
 ]
 DUALS = [
     LinearSVC(random_state=0),
@@ -88,29 +81,19 @@ def test_the_dual_follows_liblinear(model, classes):
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-def test_online_labels(classes):
-    assert_answers_all(predict_online, ONLINE, wide_fold(classes))
-
-
-@pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("model", [RidgeClassifier(3), RidgeClassifierCV((0.1, 30, 300, 1e4))])
 def test_wide_ridge_labels(model, classes):
     assert_answers_all(predict_ridge, [model], wide_fold(classes, convert=lambda X: X + 5))
 
 
 def test_narrow_data_is_left_to_the_plain_fit():
-    assert not list(predict_online(ONLINE, WINE))
     assert not list(predict_svc(DUALS, WINE))
     assert not list(predict_ridge([RidgeClassifierCV()], WINE))
 
 
-def test_a_passive_step_that_overshoots_is_left_to_the_plain_fit():
-    assert list(dict(predict_online(ONLINE, wide_fold(2, convert=lambda X: X / 100)))) == [0, 1, 3]
-
-
 @settings(max_examples=80)
 @given(
-    st.sampled_from([*ONLINE, *DUALS, RidgeClassifier(), RidgeClassifierCV()]),
+    st.sampled_from([*DUALS, RidgeClassifier(), RidgeClassifierCV()]),
     st.integers(2, 4),
     st.integers(0, 999),
     st.sampled_from([np.exp, np.zeros_like, lambda X: (X > 3) / 10, lambda X: X[:, [0] * 70] > 0]),
@@ -147,12 +130,6 @@ def test_a_draw_between_classes_is_left_to_the_plain_fit():
 @pytest.mark.parametrize(
     "model",
     [
-        LinearSVC(dual=False, random_state=0),
-        SGDClassifier(loss="log_loss", random_state=0),
-        SGDClassifier(average=True, random_state=0),
-        Perceptron(penalty="l1"),
-        l1_svc(dual=True),
-        l1_svc(loss="hinge"),
         RidgeClassifier(solver="sag"),
         RidgeClassifierCV(cv=3, class_weight="balanced"),
         normalized_ridge(RidgeClassifierCV(cv=3, scoring="f1")),
@@ -163,11 +140,6 @@ def test_other_models_have_no_family(model):
     assert FAMILIES[type(model)].key(model) is None
 
 
-@pytest.mark.parametrize("penalty", ["l1", "l2", "elasticnet"])
-@pytest.mark.parametrize("schedule", ["optimal", "constant", "invscaling", "adaptive", "pa1", None])
-def test_dropped_sgd_arguments_change_nothing(penalty, schedule):
-    model = SGDClassifier(learning_rate=schedule, power_t=0.1) if schedule else Perceptron()
-    model.set_params(penalty=penalty, l1_ratio=0.9, eta0=0.3, warm_start=True, random_state=0)
-    simple = clone(model).set_params(**drop_unread_arguments(model))
-    simple, model = (each.fit(SCALED_WINE.X, SCALED_WINE.y) for each in (simple, model))
-    np.testing.assert_array_equal(simple.coef_, model.coef_)
+def test_other_linear_svcs_are_left_to_the_plain_fit():
+    models = [LinearSVC(dual=False, random_state=0), l1_svc(dual=True), l1_svc(loss="hinge")]
+    assert not list(predict_svc(models, wide_fold(2)))

@@ -67,9 +67,7 @@ def test_the_fit_is_libsvms_to_the_bit_or_left_to_it(model, arguments, fold):
     except OverflowError:
         assert model.kernel == "poly"
         return
-    except FloatingPointError as error:
-        if "sparse sums" in str(error):
-            return
+    except FloatingPointError:
         answers = {}
     if not answers:
         with pytest.raises(ValueError, match=r"infeasible|not finite"):
@@ -110,6 +108,12 @@ def test_dropped_arguments_change_nothing(kind, kernel, convert):
 @pytest.mark.parametrize("fold", SPARSE)
 def test_sparse_rows(fold):
     assert_answers_all(predict_svm, [SVC()], fold)
+
+
+@pytest.mark.parametrize("model", [SVC(gamma=500), SVC(kernel="poly", degree=5, gamma=30)])
+def test_close_calls_on_sparse_rows(model):
+    X, *held_out = SPARSE[0].matrices
+    assert_answers_all(predict_svm, [model], Fold(X, np.arange(X.shape[0]) % 3, tuple(held_out)))
 
 
 def test_leaves_the_rest_to_the_plain_fit():

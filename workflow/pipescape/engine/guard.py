@@ -3,6 +3,7 @@
 import mmap
 import resource
 import signal
+import struct
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +12,12 @@ import psutil
 from numba.core import event
 
 from pipescape.engine.fitting.store import STORE
+from pipescape.engine.messages import Attempt
 from pipescape.errors import UserError
 
 MB = 1 << 20
 HEADROOM = 32 * MB
+ATTEMPT = struct.Struct("qd64p")
 
 
 class Guard(event.Listener):
@@ -27,10 +30,9 @@ class Guard(event.Listener):
     def __init__(self, timeout: float, memory_mb: int) -> None:
         self.timeout = timeout
         self.memory_mb = memory_mb
-        self.depth = mmap.mmap(-1, 1)
-        """Outlives a forked worker: the length of the prefix being fitted, or 0 in a classifier."""
         self.seconds = 0.0
         """CPU time in steps since the last report."""
+        self._attempt = mmap.mmap(-1, ATTEMPT.size)
         self._cap: int | None = None
         self._started = self._paused_at = self._timer_left = 0.0
         self._compiling = 0
@@ -53,11 +55,12 @@ class Guard(event.Listener):
         event.register("numba:compiler_lock", self)
 
     @contextmanager
-    def watching(self, spent: float, depth: int = 0) -> Iterator[None]:
+    def watching(self, spent: float, depth: int = 0, key: bytes = b"") -> Iterator[None]:
         """Run one step of a pipeline that has already been charged `spent` seconds."""
-        self.depth[0] = min(depth, 255)
+        allowance = max(self.timeout - spent, 1e-3)
+        ATTEMPT.pack_into(self._attempt, 0, depth, allowance, key)
         self._watching = True
-        self._limit(max(self.timeout - spent, 1e-3))
+        self._limit(allowance)
         self._started = time.thread_time()
         try:
             yield
@@ -65,7 +68,13 @@ class Guard(event.Listener):
             self._lift()
             self.seconds += self.elapsed()
             self._watching = False
-            self.depth[0] = 0
+            self.take_attempt()
+
+    def take_attempt(self) -> Attempt:
+        """The running step, which is then forgotten. Its record outlives a forked worker."""
+        attempt = Attempt(*ATTEMPT.unpack(self._attempt))
+        self._attempt[:] = bytes(ATTEMPT.size)
+        return attempt
 
     def elapsed(self) -> float:
         return time.thread_time() - self._started

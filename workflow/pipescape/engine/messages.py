@@ -33,8 +33,19 @@ class Report(NamedTuple):
     seconds: float
 
 
+class Attempt(NamedTuple):
+    """The step that a worker is running."""
+
+    depth: int = 0
+    """The length of the prefix being fitted, or 0 in a classifier."""
+    allowance: float = 0.0
+    """The CPU-seconds that it may take."""
+    key: bytes = b""
+    """Under which to remember a lone classifier's fit, should it take longer."""
+
+
 class Death(NamedTuple):
-    """`code` is an exit status, or minus a signal. `depth` is as in Guard."""
+    """`code` is an exit status, or minus a signal."""
 
     code: int
-    depth: int = 0
+    attempt: Attempt = Attempt()

@@ -1,5 +1,6 @@
 """Run jobs on workers, and work out which pipeline is to blame when one dies."""
 
+import math
 import signal
 import time
 from collections import deque
@@ -128,23 +129,24 @@ class Pool:
 
         So a cheap member never shares its family's fate, and a kill from outside changes nothing.
         """
-        job, unit = assignment.job, assignment.unit
-        timeout = job.timeout or self._limits.timeout_seconds
-        self.seconds += timeout * (death.code == OUT_OF_TIME)
+        job, unit, (depth, allowance, key) = assignment.job, assignment.unit, death.attempt
+        if death.code == OUT_OF_TIME:
+            self.seconds += allowance
+            self.fits += [(key, Fit(math.nan, math.nan, 0, allowance))] if key else []
         running = [final for finals in unit for final in finals]
         others = set(assignment.unfinished).difference(running)
         if others:
             self._queue.appendleft(job.for_only([f for f in job.finals if f in others]))
-        if len(unit) > 1 and not death.depth:
+        if len(unit) > 1 and not depth:
             for half in (unit[len(unit) // 2 :], unit[: len(unit) // 2]):
                 self._queue.appendleft(job.for_only([f for finals in half for f in finals]))
             return []
         if death.code != OUT_OF_TIME and not job.suspect:
             self._queue.appendleft(job._replace(finals=running, suspect=True))
             return []
-        verdict = _verdict(death.code, timeout)
-        if death.depth and verdict.status != "error":
-            self._doomed[job.prefix[: death.depth]] = verdict
+        verdict = _verdict(death.code, job.timeout or self._limits.timeout_seconds)
+        if depth and verdict.status != "error":
+            self._doomed[job.prefix[:depth]] = verdict
         return [(job.prefix, running, verdict)]
 
 

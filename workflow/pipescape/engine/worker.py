@@ -20,7 +20,7 @@ import scipy.linalg
 
 from pipescape.engine.custom import CustomTask
 from pipescape.engine.fitting.custom import CustomEvaluator
-from pipescape.engine.fitting.evaluator import Evaluator, failure
+from pipescape.engine.fitting.evaluator import Evaluator, Pause, failure
 from pipescape.engine.fitting.step import Step
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.guard import Guard
@@ -66,7 +66,6 @@ def _warmed_up(task: Task | CustomTask, guard: Guard) -> AnyEvaluator:
 def _fork_worker(control: Connection, evaluator: AnyEvaluator) -> Death:
     channel = recv_handle(control)
     ended, living = os.pipe()
-    evaluator.guard.depth[0] = 0
     if (pid := os.fork()) == 0:
         control.close()
         try:
@@ -86,7 +85,7 @@ def _fork_worker(control: Connection, evaluator: AnyEvaluator) -> Death:
         os.close(ended)
         os.kill(pid, signal.SIGKILL)
         status = os.waitpid(pid, 0)[1]
-    return Death(os.waitstatus_to_exitcode(status), evaluator.guard.depth[0])
+    return Death(os.waitstatus_to_exitcode(status), evaluator.guard.take_attempt())
 
 
 def _serve(channel: Connection, evaluator: AnyEvaluator) -> None:
@@ -118,11 +117,13 @@ def _work(job: Job, evaluator: AnyEvaluator) -> Iterator[Report]:
     while waiting:
         unit, turns = waiting.popleft()
         yield _report(evaluator, finished, list(unit.values()))
-        if results := next(turns):
-            finished = list(zip(unit.values(), results, strict=True))
-        else:
-            finished = []
+        finished, turn = [], next(turns)
+        if turn is Pause.FOR_OTHERS:
             waiting.append((unit, turns))
+        elif turn is Pause.TO_REPORT:
+            waiting.appendleft((unit, turns))
+        else:
+            finished = list(zip(unit.values(), turn, strict=True))
     yield _report(evaluator, finished, [])
 
 

@@ -1,10 +1,19 @@
+import itertools
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.base import clone
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    GradientBoostingClassifier,
+    RandomForestClassifier,
+)
 from sklearn.model_selection import ParameterGrid
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from pipescape.engine.shortcuts.trees import forests, single
+from pipescape.engine.shortcuts.trees.recipe import drop_idle_limits
 from tests.engine.shortcuts.plain import assert_answers_all, plain_labels
 from tests.engine.shortcuts.trees.folds import KINDS, awkward_fold
 
@@ -76,3 +85,38 @@ def test_single_trees_match(kind):
         for limits in LIMITS
     ]
     assert_answers_all(single.predict, members, awkward_fold(kind))
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from(
+        [
+            ExtraTreeClassifier(class_weight="balanced"),
+            RandomForestClassifier(3),
+            GradientBoostingClassifier(n_estimators=2, subsample=0.7, max_features=2),
+        ]
+    ),
+    st.sampled_from([None, 2, 3, 4, 6, 30]),
+    st.sampled_from([None, 2, 3, 4, 5, 11, 90]),
+    st.sampled_from([0, 1e-300, 0.1, 0.2, 0.25, 0.31, 0.5]),
+)
+def test_limits_that_cannot_be_reached_have_no_effect(model, depth, leaves, fraction):
+    fold = awkward_fold("tied")
+    limits = {"max_depth": depth, "max_leaf_nodes": leaves, "min_weight_fraction_leaf": fraction}
+    model = clone(model).set_params(random_state=0, **limits)
+    simple = clone(model).set_params(**drop_idle_limits(model))
+    simple, model = (each.fit(fold.X, fold.y).predict_proba(fold.X) for each in (simple, model))
+    assert (simple == model).all()
+
+
+def test_a_least_weight_makes_high_limits_equal():
+    model = DecisionTreeClassifier(max_depth=20, max_leaf_nodes=70, min_weight_fraction_leaf=0.3)
+    assert drop_idle_limits(model) == {"max_leaf_nodes": 4, "max_depth": None}
+
+
+def test_a_forest_is_charged_for_its_own_trees(monkeypatch):
+    monkeypatch.setattr(forests.time, "thread_time", itertools.count().__next__)
+    grid = {"n_estimators": [7, 2], "max_depth": [2, 30, None], "min_samples_leaf": [1, 5]}
+    members = [RandomForestClassifier(random_state=0, **each) for each in ParameterGrid(grid)]
+    for position, _, ticks in forests.predict(members, awkward_fold("tied")):
+        assert ticks == members[position].n_estimators

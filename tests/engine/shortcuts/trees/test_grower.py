@@ -19,6 +19,9 @@ ARGUMENTS = st.fixed_dictionaries(
         "max_depth": st.sampled_from([None, 1, 3]),
         "min_samples_leaf": st.sampled_from([1, 1, 4, 0.05]),
         "min_samples_split": st.sampled_from([2, 2, 9]),
+        "max_leaf_nodes": st.sampled_from([None, None, 2, 7, 40]),
+        "min_weight_fraction_leaf": st.sampled_from([0, 0, 0, 0.013, 0.1, 0.25, 0.5]),
+        "min_impurity_decrease": st.sampled_from([0, 0, 0, 0.004]),
         "random_state": st.integers(0, 1000),
     }
 )
@@ -33,7 +36,7 @@ def recipe_and_state(model, fold):
     return recipe, splitter_state(model.random_state)
 
 
-@settings(max_examples=300)
+@settings(max_examples=600)
 @given(
     st.sampled_from(KINDS),
     ARGUMENTS,
@@ -58,7 +61,7 @@ def test_classification_trees_match_to_the_last_bit(kind, arguments, criterion, 
     np.testing.assert_array_equal(tree.importances(fold.X.shape[1]), model.feature_importances_)
 
 
-@settings(max_examples=200)
+@settings(max_examples=400)
 @given(st.sampled_from(KINDS), ARGUMENTS, st.booleans())
 def test_regression_trees_have_the_same_leaves(kind, arguments, few_targets):
     fold = awkward_fold(kind, arguments["random_state"])
@@ -67,8 +70,10 @@ def test_regression_trees_have_the_same_leaves(kind, arguments, few_targets):
     model = DecisionTreeRegressor(**arguments).fit(fold.X, y)
     grower = Grower(fold, regression=True)
     tree = grower.regressor(*recipe_and_state(model, fold), y, grower.ones)
-    expected = np.unique(model.apply(stacked(fold)), return_inverse=True)[1]
-    np.testing.assert_array_equal(tree.leaves(grower.everyone), tree.leaves_in_order()[expected])
+    leaves, expected = tree.leaves(grower.everyone), model.apply(stacked(fold))
+    if not model.max_leaf_nodes:  # Then scikit-learn numbers them from left to right.
+        expected = tree.leaves_in_order()[np.unique(expected, return_inverse=True)[1]]
+    np.testing.assert_array_equal(leaves, expected)
 
 
 @pytest.mark.parametrize("shape", ["organ pipe", "rising", "sawtooth"])

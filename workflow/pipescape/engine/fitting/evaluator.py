@@ -1,6 +1,8 @@
 """Fit pipelines that share a prefix, doing each distinct piece of work once."""
 
 import contextlib
+import enum
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -19,6 +21,10 @@ from pipescape.engine.messages import REMEMBERED_FITS
 from pipescape.engine.results import Fit, Result, timed_out
 
 WORTH_SHARING_SECONDS = 0.003
+WORTH_SAVING_SECONDS = 0.1
+"""Work is reported once it has taken this long, since a timeout kills what the worker knows."""
+NEAR_THE_LIMIT = 0.95
+"""A fit that was cut short is not tried again if it would surely get this far."""
 GROWTH = 4
 """How many times its own size a fold may take in the store, with what shortcuts derive from it."""
 
@@ -27,6 +33,14 @@ class Failure(NamedTuple):
     status: str
     error: str
     seconds: float
+
+
+OVERDUE = Failure("timeout", "", math.inf)
+
+
+class Pause(enum.Enum):
+    TO_REPORT = enum.auto()
+    FOR_OTHERS = enum.auto()
 
 
 class Evaluator:
@@ -46,11 +60,13 @@ class Evaluator:
     def step(self, text: str) -> Step:
         return prepare(text, self.task.seed, self.scorer.on_labels)
 
-    def turns(self, prefix: Sequence[Step], members: Sequence[Step]) -> Iterator[list[Result]]:
+    def turns(
+        self, prefix: Sequence[Step], members: Sequence[Step]
+    ) -> Iterator[Pause | list[Result]]:
         """Ends with the result of `prefix` before each of `members`: one classifier, or a family.
 
-        If the store cannot hold all folds, it yields nothing after each, so that other classifiers
-        can use that fold first. But the first to fit goes on, lest the prefix fail on a later one.
+        If the store cannot hold all folds, it pauses after each, so that other classifiers can use
+        that fold first. But the first to fit goes on, lest the prefix fail on a later one.
         """
         if len(self.fits) > REMEMBERED_FITS:
             self.fits = dict(list(self.fits.items())[-REMEMBERED_FITS // 2 :])
@@ -65,7 +81,7 @@ class Evaluator:
             if isinstance(fold, Failure):
                 outcomes: Sequence[Fit | Failure] = [fold] * len(live)
             else:
-                outcomes = self._classify(live, fold, left - max(map(spent.__getitem__, live)))
+                outcomes = self._classify(live, fold, sum(prefix_seconds), spent)
             for member, outcome in zip(live, outcomes, strict=True):
                 spent[member] += outcome.seconds
                 if spent[member] > left:
@@ -81,7 +97,9 @@ class Evaluator:
             if split == len(self.task.splits) - 1:
                 self._sound = prefix
             elif crowded and (self._sound == prefix or len(self.fits) == known):
-                yield []
+                yield Pause.FOR_OTHERS
+            elif self.guard.seconds > WORTH_SAVING_SECONDS:
+                yield Pause.TO_REPORT
         yield [
             results.get(member) or _succeeded(fits[member], (*prefix_seconds, spent[member]))
             for member in members
@@ -100,7 +118,7 @@ class Evaluator:
             fold, cost = known
             seconds[depth] += cost
             if isinstance(fold, Failure) or sum(seconds) > self.guard.timeout:
-                return fold if isinstance(fold, Failure) else Failure("timeout", "", 0.0)
+                return fold if isinstance(fold, Failure) else OVERDUE
             self._path_bytes += fold.nbytes
         return fold
 
@@ -125,28 +143,40 @@ class Evaluator:
             return failure(error, 0.0)
         return result
 
-    def _classify(self, members: list[Step], fold: Fold, budget: float) -> list[Fit | Failure]:
-        family = members[0].family
+    def _classify(
+        self, members: list[Step], fold: Fold, before: float, spent: dict[Step, float]
+    ) -> list[Fit | Failure]:
+        """Each member has been charged `before` for its prefix, and `spent` on earlier folds."""
+        family, limit = members[0].family, self.guard.timeout
         content = fold.key32 if family and family.float32 else fold.key
         keys = {member: content + member.identity for member in members}
-        unknown = [member for member in members if keys[member] not in self.fits]
-        for member, outcome in self._fit(unknown, fold, self.guard.timeout - budget):
+        mark, unknown = repr(float(limit)).encode(), {}
+        for member, key in keys.items():
+            if key not in self.fits:
+                charged, cut_short = before + spent[member], self.fits.get(key + mark)
+                if not cut_short or charged + cut_short.seconds < NEAR_THE_LIMIT * limit:
+                    unknown[member] = charged, key + mark
+        for member, outcome in self._fit(unknown, fold):
             self.fits[keys[member]] = outcome
             if outcome.seconds > WORTH_SHARING_SECONDS and isinstance(outcome, Fit):
                 self.news[keys[member]] = outcome
-        return [self.fits[key] for key in keys.values()]
+        return [self.fits.get(key, OVERDUE) for key in keys.values()]
 
     def _fit(
-        self, members: list[Step], fold: Fold, spent: float
+        self, members: dict[Step, tuple[float, bytes]], fold: Fold
     ) -> Iterator[tuple[Step, Fit | Failure]]:
+        """Each member comes with its charge so far, and its key should it be cut short."""
         unanswered = dict(enumerate(members))
-        if members and (family := members[0].family):
-            with self.guard.watching(spent), contextlib.suppress(Exception):
-                for position, labels in family.predict([m.estimator for m in members], fold):
+        if members and (family := unanswered[0].family):
+            spent, key = max(members.values())
+            watching = self.guard.watching(spent, key=key if len(members) == 1 else b"")
+            with watching, contextlib.suppress(Exception):
+                for position, labels, *own in family.predict([m.estimator for m in members], fold):
                     scores = self.scorer.of_labels(labels, fold.index)
-                    yield unanswered.pop(position), Fit(*scores, self.guard.elapsed())
+                    yield unanswered.pop(position), Fit(*scores, min([self.guard.elapsed(), *own]))
         for member in unanswered.values():
-            with self.guard.watching(spent):
+            spent, key = members[member]
+            with self.guard.watching(spent, key=key):
                 try:
                     scores = plain.score(member, fold, self.task.seed, self.scorer)
                     yield member, Fit(*scores, self.guard.elapsed())

@@ -1,5 +1,6 @@
 """The decorators and casts that all kernels are written with."""
 
+import platform
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 import numba
 
 Function = Callable[..., Any]
+
+SAME_ARITHMETIC = platform.machine() in ("x86_64", "AMD64")
+"""Elsewhere scikit-learn's compiler may fuse multiplications with additions."""
 
 # numba's annotations describe these as Python sees them, not as kernels do.
 int64: Any = numba.int64

@@ -85,6 +85,13 @@ class Value:
     def sqrt(self) -> "Value":
         return self.call("llvm.sqrt.v8f64", FLOATS, self.code)
 
+    def sum(self) -> "Value":
+        """Of all lanes, in any order."""
+        zero = FLOATS.element(-0.0)
+        total = self.call("llvm.vector.reduce.fadd.v8f64", FLOATS.element, zero, self.code)
+        total.code.fastmath.add("reassoc")
+        return total
+
     def any(self) -> "Value":
         return self.call("llvm.vector.reduce.or.v8i1", ir.IntType(1), self.code)
 

@@ -1,4 +1,4 @@
-"""The three kinds of shortcut, and the decorators that register them.
+"""The four kinds of shortcut, and the decorators that register them.
 
 A shortcut serves exactly the classes that it names, never their subclasses. It receives unfitted,
 seeded estimators whose own arguments have passed scikit-learn's validation, and must change neither
@@ -19,7 +19,9 @@ from pipescape.engine.fitting.fold import Fold, Matrix
 
 Estimator = Any
 Simplify = Callable[[Estimator], dict[str, Any]]
-Predict = Callable[[Sequence[Estimator], Fold], Iterator[tuple[int, np.ndarray]]]
+Answer = tuple[int, np.ndarray] | tuple[int, np.ndarray, float]
+Predict = Callable[[Sequence[Estimator], Fold], Iterator[Answer]]
+Labels = Callable[[Estimator, Fold], np.ndarray | None]
 Transform = Callable[[Estimator, Fold], Sequence[Matrix] | None]
 
 
@@ -55,13 +57,28 @@ def family(
 
     It gets one or more members and yields `(position of a member, labels)`, the labels being those
     of all held-out rows in one array. A member is charged the time until its answer, so cheap ones
-    come first. Members that it leaves out, or whose key is None, get the plain fit. `float32` says
-    that the plain fit of dense data depends on nothing but the values cast to float32.
+    come first; if it needed only part of that work, a third item gives its own CPU-seconds.
+    Members that it leaves out, or whose key is None, get the plain fit. `float32` says that the
+    plain fit of dense data depends on nothing but the values cast to float32.
     """
 
     def register(predict: Predict) -> Predict:
         FAMILIES.update(dict.fromkeys(classes, Family(predict, key, float32)))
         return predict
+
+    return register
+
+
+def predicts(*classes: type, float32: bool = False) -> Callable[[Labels], Predict]:
+    """Register a function that returns the labels of a family of one, or None to decline."""
+
+    def register(labels_of: Labels) -> Predict:
+        def predict(members: Sequence[Estimator], fold: Fold) -> Iterator[Answer]:
+            for position, member in enumerate(members):
+                if (labels := labels_of(member, fold)) is not None:
+                    yield position, labels
+
+        return family(*classes, key=id, float32=float32)(predict)
 
     return register
 

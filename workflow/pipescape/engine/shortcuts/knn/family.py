@@ -1,5 +1,6 @@
 """Nearest-neighbour classifiers of one metric, answered from one search."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -20,7 +21,7 @@ from pipescape.engine.shortcuts.knn.searches import (
     search_of,
 )
 from pipescape.engine.shortcuts.knn.votes import UNSETTLED, settled_votes
-from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
+from pipescape.engine.shortcuts.registry import Answer, Estimator, family, simplifies
 
 GAPS_PER_FIT = 30_000
 """A plain fit spends at least as long on a held-out row as the scan does on this many values."""
@@ -52,13 +53,12 @@ def scannable_power(model: Estimator) -> float | None:
 
 
 @family(KNeighborsClassifier, key=scannable_power)
-def predict_neighbours(
-    members: Sequence[Estimator], fold: Fold
-) -> Iterator[tuple[int, np.ndarray]]:
+def predict_neighbours(members: Sequence[Estimator], fold: Fold) -> Iterator[Answer]:
     """Answer every `k`, weighting, algorithm and leaf size from one scan of the distances.
 
     Holds for dense data and `k` below the row count. Rows whose vote depends on ties or rounding
-    go to the member's own search, so labels are identical.
+    go to the member's own search, so labels are identical. A member is charged for that search,
+    and for the scan as far as a fit of its own would not have been quicker.
     """
     p = scannable_power(members[0])
     if p is None or not fold.dense:
@@ -69,29 +69,35 @@ def predict_neighbours(
             groups[member.n_neighbors][search_of(member, *fold.X.shape)].append(position)
     brute = any(Search("brute") in searches for searches in groups.values())
     searcher, ks = Searcher(fold, p), sorted(groups)
-    if not ks or not _scan_pays(searcher, ks[0], len(members), brute):
+    if not ks or (worth := _scans_per_fit(searcher, ks[0], len(members), brute)) * len(members) < 1:
         return
 
+    started = time.thread_time()
     votes = settled_votes(fold.X, fold.y, searcher.queries, p, ks, dot_products=brute and p == 2)
+    scanning = (time.thread_time() - started) * min(worth, 1)
     distinct: dict[bytes, np.ndarray] = {}
     for k, settled in zip(ks, votes[:, :, searcher.query_of_row], strict=True):
         weightings = {members[i].weights for group in groups[k].values() for i in group}
         wanted = {name: settled[int(name == "distance")] for name in weightings}
-        for search, answers in _complete(wanted, searcher, list(groups[k]), k):
+        started = time.thread_time()
+        completed = list(_complete(wanted, searcher, list(groups[k]), k))
+        seconds = scanning + (time.thread_time() - started) / len(completed)
+        for search, answers in completed:
             shared = {name: distinct.setdefault(a.tobytes(), a) for name, a in answers.items()}
             for position in groups[k][search]:
-                yield position, shared[members[position].weights]
+                yield position, shared[members[position].weights], seconds
 
 
-def _scan_pays(searcher: Searcher, k: int, n_members: int, brute: bool) -> bool:
-    """Whether scanning all rows beats the members' trees or matrix products."""
+def _scans_per_fit(searcher: Searcher, k: int, n_members: int, brute: bool) -> float:
+    """About the least that a member's tree or matrix product costs, in scans of all rows."""
     p, (n_rows, n_features) = searcher.p, searcher.X.shape
     if brute and p != 2:
-        return True
+        return 1.0
     slowness = 1 if p in METRIC_NAMES else 8
-    if n_rows * (n_features + 8) <= GAPS_PER_FIT * slowness * n_members:
-        return True
-    return not brute and searcher.share_visited(k) * ROWS_PER_VISIT * n_members >= 1
+    overhead = GAPS_PER_FIT * slowness / (n_rows * (n_features + 8))
+    if brute or overhead * n_members >= 1:
+        return overhead
+    return searcher.share_visited(k) * ROWS_PER_VISIT
 
 
 def _complete(

@@ -1,38 +1,32 @@
 """Votes of all rows within a radius, from a scan of the distances."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 from sklearn.neighbors import RadiusNeighborsClassifier
 
 from pipescape.engine.fitting.fold import Fold
 from pipescape.engine.shortcuts.knn.family import scannable_power
 from pipescape.engine.shortcuts.knn.scan import Scan
-from pipescape.engine.shortcuts.registry import Estimator, family
+from pipescape.engine.shortcuts.registry import Estimator, predicts
 
 MAX_ROWS = 10_000
 """Past this, a tree with a small radius can beat a scan of all rows by far."""
 
 
-@family(RadiusNeighborsClassifier, key=scannable_power)
-def predict_radius(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.ndarray]]:
+@predicts(RadiusNeighborsClassifier)
+def predict_radius(model: Estimator, fold: Fold) -> np.ndarray | None:
     """Holds for dense data while every row has neighbours, and rounding decides no vote."""
-    p = scannable_power(members[0])
-    if p is None or not fold.dense or len(fold.X) > MAX_ROWS:
-        return
+    p = scannable_power(model)
+    if p is None or model.outlier_label is not None or not fold.dense or len(fold.X) > MAX_ROWS:
+        return None
     classes = np.unique(fold.y)
     indicators = (fold.y[:, None] == classes).astype(float)
     scan = Scan(fold.X, np.vstack(fold.held_out), p, p == 2, roundings=len(fold.X))
-    for position, model in enumerate(members):
-        if model.outlier_label is not None:
-            continue
-        winners = []
-        for _, powers in scan.blocks():
-            if (block := _winners(model, scan, powers, indicators)) is None:
-                break
-            winners.append(block)
-        else:
-            yield position, classes[np.concatenate(winners)]
+    winners = []
+    for _, powers in scan.blocks():
+        if (block := _winners(model, scan, powers, indicators)) is None:
+            return None
+        winners.append(block)
+    return classes[np.concatenate(winners)]
 
 
 def _winners(

@@ -1,6 +1,5 @@
 """The linear support vector machine by liblinear's steps: under an L1 penalty, or in its dual."""
 
-from collections.abc import Hashable, Iterator, Sequence
 from numbers import Integral
 
 import numpy as np
@@ -14,27 +13,25 @@ from pipescape.engine.shortcuts.linear.descent import (
     seed_of,
 )
 from pipescape.engine.shortcuts.linear.scores import liblinear_labels, signs_of, with_bias
-from pipescape.engine.shortcuts.registry import Estimator, family
+from pipescape.engine.shortcuts.registry import Estimator, predicts
 from pipescape.engine.shortcuts.rows import inner_products
 
 MAX_ITER = 10_000
 """The random numbers of a whole run are drawn ahead."""
 
 
-def _kind(model: Estimator) -> Hashable | None:
+def _is_served(model: Estimator) -> bool:
     squared = (model.loss, model.multi_class) == ("squared_hinge", "ovr")
     served = model.dual in ("auto", model.penalty == "l2")
     usual = model.class_weight in (None, "balanced") and model.max_iter <= MAX_ITER
-    return () if squared and served and usual and isinstance(model.random_state, Integral) else None
+    return squared and served and usual and isinstance(model.random_state, Integral)
 
 
-@family(LinearSVC, key=_kind)
-def predict_svc(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.ndarray]]:
-    """Holds where `svc_weights` does; a member with a close call is left out."""
-    for position, model in enumerate(members):
-        weights = svc_weights(model, fold)
-        if weights is not None and (labels := liblinear_labels(model, fold, weights)) is not None:
-            yield position, labels
+@predicts(LinearSVC)
+def predict_svc(model: Estimator, fold: Fold) -> np.ndarray | None:
+    """Holds where `svc_weights` does, but for a close call."""
+    weights = svc_weights(model, fold)
+    return None if weights is None else liblinear_labels(model, fold, weights)
 
 
 def svc_weights(model: Estimator, fold: Fold) -> np.ndarray | None:
@@ -43,7 +40,7 @@ def svc_weights(model: Estimator, fold: Fold) -> np.ndarray | None:
     Under an L2 penalty there must be more features than rows.
     """
     classes, y, counts = np.unique(fold.y, return_inverse=True, return_counts=True)
-    if _kind(model) is None or not fold.dense or len(classes) < 2 or np.abs(fold.X).max() > 1e30:
+    if not (_is_served(model) and fold.dense) or len(classes) < 2 or np.abs(fold.X).max() > 1e30:
         return None
     balance = len(y) / (len(counts) * counts) if model.class_weight else np.ones(len(counts))
     binary = len(classes) == 2

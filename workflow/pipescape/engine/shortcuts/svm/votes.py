@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.svm import _libsvm
+from scipy.sparse import csr_array
+from sklearn.svm import _libsvm, _libsvm_sparse
 
 from pipescape.engine.shortcuts.svm.steps import EPSILON, KERNELS, POLY, RBF, Kernel
 
@@ -19,6 +20,10 @@ class Machine(NamedTuple):
     coefs: np.ndarray
     """libsvm's layout: a vector's row for each other class in turn, and a column a vector."""
     intercepts: np.ndarray
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.classes, minlength=len(self.coefs) + 1).astype(np.int32)
 
 
 def vote(machine: Machine, queries: np.ndarray, sparse: bool) -> np.ndarray:
@@ -40,9 +45,7 @@ def vote(machine: Machine, queries: np.ndarray, sparse: bool) -> np.ndarray:
     margins = np.outer(_rounding(machine, squares.max(), queries), np.abs(by_pair).sum(axis=1))
     close = ~(np.abs(scores) > margins).all(axis=1)
     if close.any():
-        if sparse:
-            raise FloatingPointError("the rounding of sparse sums may decide a label")
-        labels[close] = _libsvm_vote(machine, queries[close])
+        labels[close] = (_sparse_libsvm_vote if sparse else _libsvm_vote)(machine, queries[close])
     return labels
 
 
@@ -86,11 +89,23 @@ def _libsvm_vote(machine: Machine, queries: np.ndarray) -> np.ndarray:
         queries,
         np.arange(len(machine.vectors), dtype=np.int32),
         machine.vectors,
-        np.bincount(machine.classes, minlength=len(machine.coefs) + 1).astype(np.int32),
+        machine.sizes,
         machine.coefs,
         machine.intercepts,
         kernel=KERNELS[kind],
         degree=degree,
         gamma=gamma,
         coef0=coef0,
+    )
+
+
+def _sparse_libsvm_vote(machine: Machine, queries: np.ndarray) -> np.ndarray:
+    """On sparse rows, libsvm sums in another order."""
+    (kind, *arguments), unread = machine.kernel, np.empty(0)
+    matrices = map(csr_array, (queries, machine.vectors))
+    parts = [part for rows in matrices for part in (rows.data, rows.indices, rows.indptr)]
+    model = machine.coefs.ravel(), machine.intercepts, 0, kind + 1, *arguments
+    of_training = 0.0, 0.0, unread, 0.0, 0.0, 0, 0
+    return _libsvm_sparse.libsvm_sparse_predict(
+        *parts, *model, *of_training, machine.sizes, unread, unread
     )

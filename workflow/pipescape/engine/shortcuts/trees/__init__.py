@@ -2,10 +2,10 @@
 
 from pipescape.engine.shortcuts.trees import (
     adaboost,
+    embedding,
     forests,
     gradient_boosting,
     single,
-    transformers,
 )
 
-__all__ = ["adaboost", "forests", "gradient_boosting", "single", "transformers"]
+__all__ = ["adaboost", "embedding", "forests", "gradient_boosting", "single"]

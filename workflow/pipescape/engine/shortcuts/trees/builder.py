@@ -32,17 +32,17 @@ def build(
     X: Matrix, y: np.ndarray, n_labels: int, weights: np.ndarray, recipe: Recipe, state: int
 ) -> _tree.Tree:
     """Grow a tree on float32 training rows, which are in CSC format if sparse."""
-    rules, sizes = recipe.rules, np.array([n_labels], np.intp)
-    if rules.criterion == SQUARED_ERROR:
+    sizes = np.array([n_labels], np.intp)
+    if recipe.criterion == SQUARED_ERROR:
         criterion = _criterion.MSE(1, len(y))
     else:
-        criterion = (_criterion.Gini if rules.criterion == GINI else _criterion.Entropy)(1, sizes)
+        criterion = (_criterion.Gini if recipe.criterion == GINI else _criterion.Entropy)(1, sizes)
     min_weight = recipe.min_weight_fraction * weights.sum()
-    splitter = SPLITTERS[isinstance(X, np.ndarray), rules.random](
-        criterion, rules.max_features, rules.min_leaf, min_weight, _Drawn(state), None
+    splitter = SPLITTERS[isinstance(X, np.ndarray), recipe.random](
+        criterion, recipe.max_features, recipe.min_leaf, min_weight, _Drawn(state), None
     )
-    limits = splitter, rules.min_split, rules.min_leaf, min_weight, rules.max_depth
-    if recipe.max_leaves is None:
+    limits = splitter, recipe.min_split, recipe.min_leaf, min_weight, recipe.max_depth
+    if not recipe.max_leaves:
         builder = _tree.DepthFirstTreeBuilder(*limits, recipe.min_decrease)
     else:
         builder = _tree.BestFirstTreeBuilder(*limits, recipe.max_leaves, recipe.min_decrease)

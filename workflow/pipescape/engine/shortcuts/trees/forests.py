@@ -1,5 +1,6 @@
 """Random forests and extra trees, answered together from the trees that they have in common."""
 
+import time
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,17 +10,26 @@ import xxhash
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from pipescape.engine.fitting.fold import Fold
-from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
+from pipescape.engine.shortcuts.registry import Answer, Estimator, family, simplifies
 from pipescape.engine.shortcuts.trees import draws
 from pipescape.engine.shortcuts.trees.columns import is_readable
 from pipescape.engine.shortcuts.trees.grower import Grower, Tree
 from pipescape.engine.shortcuts.trees.recipe import (
     UNLIMITED,
     Recipe,
+    drop_idle_limits,
     is_seeded,
     is_supported,
     recipe_of,
 )
+
+
+class Ballot(NamedTuple):
+    """A tree's shares by leaf, the held-out rows' leaves, and the CPU time that they took."""
+
+    values: np.ndarray
+    leaves: np.ndarray
+    seconds: float
 
 
 class Forest(NamedTuple):
@@ -66,7 +76,7 @@ def simplify(model: Estimator) -> dict[str, Any]:
 
     Without a bootstrap that score is an error, and every subsample is the whole.
     """
-    changes: dict[str, Any] = {"warm_start": False}
+    changes = drop_idle_limits(model) | {"warm_start": False}
     if model.bootstrap and model.oob_score is True and model.max_samples is None:
         changes["oob_score"] = False
     if not model.bootstrap and model.class_weight == "balanced_subsample":
@@ -91,7 +101,7 @@ def key(model: Estimator) -> Hashable | None:
 
 
 @family(RandomForestClassifier, ExtraTreesClassifier, key=key, float32=True)
-def predict(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.ndarray]]:
+def predict(members: Sequence[Estimator], fold: Fold) -> Iterator[Answer]:
     """Holds for ordinary forests on a readable fold.
 
     A shorter forest is the start of a longer one, and a tree that stayed clear of its depth limit
@@ -103,11 +113,11 @@ def predict(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.
     groups: dict[Forest, Any] = defaultdict(lambda: defaultdict(list))
     for position, member in enumerate(members):
         forest = Forest.of(member, fold)
-        unlimited = forest._replace(recipe=forest.recipe.with_depth(UNLIMITED))
+        unlimited = forest._replace(recipe=forest.recipe._replace(max_depth=UNLIMITED))
         groups[unlimited][forest].append((member.n_estimators, position))
     for by_depth in groups.values():
-        finished: dict[int, tuple[np.ndarray, np.ndarray]] = {}
-        for forest in sorted(by_depth, key=lambda forest: forest.recipe.rules.max_depth):
+        finished: dict[int, Ballot] = {}
+        for forest in sorted(by_depth, key=lambda forest: forest.recipe.max_depth):
             yield from _vote(forest, by_depth[forest], grower, finished, len(by_depth) > 1)
 
 
@@ -115,23 +125,24 @@ def _vote(
     forest: Forest,
     sizes: list[tuple[int, int]],
     grower: Grower,
-    finished: dict[int, tuple[np.ndarray, np.ndarray]],
+    finished: dict[int, Ballot],
     keep: bool,
-) -> Iterator[tuple[int, np.ndarray]]:
-    """Answer each `(size, position)`. `finished` has the values and leaves of unhindered trees."""
+) -> Iterator[Answer]:
+    """Answer each `(size, position)`. `finished` has the ballots of unhindered trees, by seed."""
     seeds = draws.tree_seeds(forest.seed, max(sizes)[0])
     known = dict(finished)
     trees = forest.trees(grower, [seed for seed in seeds if seed not in known])
     votes, done = np.zeros((len(grower.held_out), len(grower.classes))), 0
+    seconds = 0.0
     for size, position in sorted(sizes):
         for seed in seeds[done:size]:
-            if seed in known:
-                values, leaves = known[seed]
-            else:
-                tree = next(trees)
-                values, leaves = tree.values, tree.leaves(grower.held_out)
-                if keep and tree.depth < forest.recipe.rules.max_depth:
-                    finished[seed] = values, leaves
-            votes += values.take(leaves, axis=0)
+            if (ballot := known.get(seed)) is None:
+                started, tree = time.thread_time(), next(trees)
+                leaves = tree.leaves(grower.held_out)
+                ballot = Ballot(tree.values, leaves, time.thread_time() - started)
+                if keep and tree.depth < forest.recipe.max_depth:
+                    finished[seed] = ballot
+            votes += ballot.values.take(ballot.leaves, axis=0)
+            seconds += ballot.seconds
         done = size
-        yield position, grower.classes[(votes / size).argmax(axis=1)]
+        yield position, grower.classes[(votes / size).argmax(axis=1)], seconds

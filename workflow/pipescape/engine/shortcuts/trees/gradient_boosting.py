@@ -8,13 +8,18 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.ensemble._gradient_boosting import _random_sample_mask
 
 from pipescape.engine.fitting.fold import Fold
-from pipescape.engine.shortcuts.registry import Estimator, family
+from pipescape.engine.shortcuts.registry import Estimator, family, simplifies
 from pipescape.engine.shortcuts.trees.columns import is_readable
 from pipescape.engine.shortcuts.trees.doubts import Doubt, Scores
 from pipescape.engine.shortcuts.trees.draws import SEED_LIMIT
 from pipescape.engine.shortcuts.trees.grower import Grower
 from pipescape.engine.shortcuts.trees.newton import newton_steps
-from pipescape.engine.shortcuts.trees.recipe import is_seeded, is_supported, recipe_of
+from pipescape.engine.shortcuts.trees.recipe import (
+    drop_idle_limits,
+    is_seeded,
+    is_supported,
+    recipe_of,
+)
 from pipescape.engine.shortcuts.trees.sketcher import Sketch, Sketcher
 from pipescape.engine.shortcuts.trees.stages import Stages, answer_by_stage
 
@@ -22,6 +27,8 @@ EPSILON = np.finfo(float).eps
 BINARY_LOSSES = {"log_loss": losses.HalfBinomialLoss, "exponential": losses.ExponentialLoss}
 DOUBTED_CELLS = 8_000_000
 """A doubt keeps something of each row and feature, so their product with the trees is bounded."""
+
+simplifies(GradientBoostingClassifier)(drop_idle_limits)
 
 
 def key(model: Estimator) -> Hashable | None:
@@ -119,7 +126,7 @@ class Boosting:
             self.table[:, column] += true_steps()
             return
         leaves, reach = sketch.leaves, sketch.reach
-        steps = steps_of(leaves, 2 << self.recipe.rules.max_depth)
+        steps = steps_of(leaves, 2 << self.recipe.max_depth)
         self.table[:, column] += steps.take(leaves)
         if len(rows := (reach & (reach - 1)).nonzero()[0]):
             doubts.append(

@@ -1,12 +1,13 @@
 """Trees on one fold, from the compiled grower where it applies, or scikit-learn's builder."""
 
-import platform
+import sys
 from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from pipescape.engine.fitting.fold import Fold, Matrix
+from pipescape.engine.shortcuts.compiling import SAME_ARITHMETIC
 from pipescape.engine.shortcuts.rows import distinct_rows
 from pipescape.engine.shortcuts.trees import builder
 from pipescape.engine.shortcuts.trees.columns import all_rows, columns_of, tied_features
@@ -15,15 +16,14 @@ from pipescape.engine.shortcuts.trees.growth import grow
 from pipescape.engine.shortcuts.trees.layout import NODE, Columns, Scratch, Targets
 from pipescape.engine.shortcuts.trees.recipe import Recipe
 
-SAME_ARITHMETIC = platform.machine() in ("x86_64", "AMD64")
-"""Elsewhere scikit-learn's compiler may fuse multiplications with additions."""
-
 
 class GrownTree:
     """A tree from the compiled grower."""
 
-    def __init__(self, nodes: np.ndarray, sums: np.ndarray, columns: Columns) -> None:
-        self.nodes, self.columns = nodes, columns
+    def __init__(
+        self, nodes: np.ndarray, sums: np.ndarray, columns: Columns, best_first: bool
+    ) -> None:
+        self.nodes, self.columns, self.best_first = nodes, columns, best_first
         self.values, self.weights = sums[:, :-1] / sums[:, -1:], sums[:, -1].copy()
 
     @property
@@ -41,12 +41,13 @@ class GrownTree:
         return leaves[self.nodes["start"][leaves].argsort()]
 
     def importances(self, n_features: int) -> np.ndarray:
-        """Each feature's share of the fall in impurity, summed in the order of the splits."""
+        """Each feature's share of the fall in impurity, summed in scikit-learn's order of nodes."""
         children = self.nodes["child"]
         splits = np.argsort(children)[np.count_nonzero(children == 0) :]
         mass = self.weights * self.nodes["impurity"]
         falls = mass[splits] - mass[1::2] - mass[2::2]
-        shares = np.bincount(self.nodes["feature"][splits], falls, n_features)
+        order = splits.argsort() if self.best_first else slice(None)
+        shares = np.bincount(self.nodes["feature"][splits][order], falls[order], n_features)
         shares = shares / self.weights[0]
         return shares / shares.sum() if shares.sum() > 0 else shares
 
@@ -105,7 +106,8 @@ class Grower:
         """A tree equal to scikit-learn's. `whole` says that all weights are whole numbers."""
         if not self._compiles(recipe, whole):
             return self._build(recipe, state, self.y, weights)
-        return self._grow(recipe, state, weights, weights, exact=not whole)
+        tree = self._grow(recipe, state, weights, weights, exact=not whole)
+        return tree or self._build(recipe, state, self.y, weights)
 
     def voter(self, recipe: Recipe, state: int, weights: np.ndarray) -> Tree:
         """A tree that predicts the same labels; its values may differ by rounding."""
@@ -134,15 +136,16 @@ class Grower:
         return tree or self._grow(recipe, state, y, included, exact=True, hopeful=hopeful)
 
     def _compiles(self, recipe: Recipe, whole: bool) -> bool:
-        ordered = whole or self.fold.dense or not recipe.rules.random
-        suits = SAME_ARITHMETIC and recipe.is_basic and ordered
-        return suits and self._columns(not recipe.rules.random) is not None
+        ordered = whole or self.fold.dense or not recipe.random
+        suits = SAME_ARITHMETIC and ordered and (sys.platform == "linux" or not recipe.max_leaves)
+        return suits and self._columns(not recipe.random) is not None
 
     def _attempt(
         self, recipe: Recipe, state: int, amounts: np.ndarray, weights: np.ndarray
     ) -> Tree | None:
         """Try to do without replaying the sort, but seldom while close calls keep spoiling that."""
-        if recipe.rules.random or not self._compiles(recipe, whole=False) or not self._has_ties:
+        suits = recipe.is_basic and not recipe.random and self._compiles(recipe, whole=False)
+        if not (suits and self._has_ties):
             return None
         self._credit = min(self._credit + 1, 30)
         if self._credit < 0:
@@ -161,12 +164,14 @@ class Grower:
         wary: bool = False,
         hopeful: np.ndarray | None = None,
     ) -> Any:
-        replay = self._tied if exact and not recipe.rules.random else self._no_replay
+        replay = self._tied if exact and not recipe.random else self._no_replay
         hopeful = self._all_hopeful if hopeful is None else hopeful
-        targets = Targets(self._labels, amounts, weights, wary, exact, replay, hopeful)
-        columns, nodes, sums = self._columns(not recipe.rules.random), self._nodes, self._sums
-        count = grow(columns, targets, recipe.rules, state or 1, self._scratch, nodes, sums)
-        return GrownTree(nodes[:count].copy(), sums[:count], columns) if count else None
+        least = recipe.min_weight_fraction and recipe.min_weight_fraction * float(weights.sum())
+        targets = Targets(self._labels, amounts, weights, least, wary, exact, replay, hopeful)
+        columns, nodes, sums = self._columns(not recipe.random), self._nodes, self._sums
+        count = grow(columns, targets, recipe, state or 1, self._scratch, nodes, sums)
+        best_first = recipe.max_leaves > 0
+        return GrownTree(nodes[:count].copy(), sums[:count], columns, best_first) if count else None
 
     def _build(self, recipe: Recipe, state: int, y: np.ndarray, weights: np.ndarray) -> Tree:
         tree = builder.build(self._training, y, self._n_labels, weights, recipe, state)

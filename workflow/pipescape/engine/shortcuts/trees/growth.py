@@ -1,4 +1,4 @@
-"""A compiled, depth-first tree grower with scikit-learn's random stream and arithmetic.
+"""A compiled tree grower with scikit-learn's random stream and arithmetic.
 
 Rows are sorted by presorted ranks, cuts are screened with running sums, and only those near the
 best get the exact formula. Sums of fractions depend on the order of equal values, so that order is
@@ -12,10 +12,20 @@ import numpy as np
 from numpy import ndarray as Array
 
 from pipescape.engine.shortcuts.compiling import inlined, int64, kernel, uint64
-from pipescape.engine.shortcuts.trees.layout import ENTROPY, GINI, SAME_VALUE, SQUARED_ERROR
+from pipescape.engine.shortcuts.trees import frontier
+from pipescape.engine.shortcuts.trees.layout import (
+    CUT,
+    ENTROPY,
+    GAIN,
+    GINI,
+    LEFT_IMPURITY,
+    RIGHT_IMPURITY,
+    SAME_VALUE,
+    SQUARED_ERROR,
+)
 from pipescape.engine.shortcuts.trees.ordering import ones_last, partition, sort_by
 from pipescape.engine.shortcuts.trees.primitives import larger, xorshift
-from pipescape.engine.shortcuts.trees.screening import extremes, may_reach, screen
+from pipescape.engine.shortcuts.trees.screening import bar_light_cuts, extremes, may_reach, screen
 
 EPSILON = np.finfo(float).eps
 MANY_FEATURES = 5
@@ -53,22 +63,51 @@ def _impurity(sums: Array, weight: float, squares: float, criterion: int) -> flo
     return 1.0 - result / (weight * weight) if criterion == GINI else result
 
 
+@inlined
+def _sprout(nodes: Array, parent: int, count: int, plans: Array, then: int, constants: int) -> None:
+    """Make a node's planned split. Its children are visited next, and `then` after them."""
+    node, one, two = nodes[parent], nodes[count], nodes[count + 1]
+    one.start, one.end, one.next = node.start, node.start + int64(plans[CUT, parent]), count + 1
+    two.start, two.end, two.next = one.end, node.end, then
+    one.depth, one.constants = two.depth, two.constants = node.depth + 1, constants
+    one.impurity, two.impurity = plans[LEFT_IMPURITY, parent], plans[RIGHT_IMPURITY, parent]
+    node.child = count
+
+
 @kernel
 def grow(
-    columns: Any, targets: Any, rules: Any, state: int, work: Any, nodes: Array, sums: Array
+    columns: Any, targets: Any, recipe: Any, state: int, work: Any, nodes: Array, sums: Array
 ) -> int:
     """Fill `nodes` and their `sums` (by label, then in all); return their number, 0 to give up."""
     everyone, places, _, _, members, keys, scores, features, constants, left, right = work[:11]
-    criterion, sparse, size, grand_total = rules.criterion, len(columns.bits) > 0, 0, 0.0
+    criterion, sparse, size, grand_total = recipe.criterion, len(columns.bits) > 0, 0, 0.0
     for row in range(len(targets.weights)):
         everyone[size], size = row, size + (targets.weights[row] != 0)
         grand_total += targets.weights[row]
+    plans, waiting_leaves, doubt = work.plans, 0, 0.0
+    for row in range(len(targets.weights) if targets.min_weight else 0):
+        doubt = 1e-9 * grand_total if targets.weights[row] % 1 else doubt
     for feature in range(len(features)):
         features[feature] = feature
     root, current, count, noise = nodes[0], 0, 1, 0.0
     root.start, root.end, root.depth, root.constants, root.next = 0, size, 0, 0, -1
-    while current >= 0:
-        node, total = nodes[current], sums[current]
+    while True:
+        growing = not recipe.max_leaves or count < 2 * recipe.max_leaves - 1
+        if current < 0 and recipe.max_leaves and growing:
+            for number in range(max(count - 2, 0), count):
+                frontier.push(work.heap, waiting_leaves, number, plans[GAIN])
+                waiting_leaves += 1
+            while current < 0 and waiting_leaves:
+                number = frontier.pop(work.heap, waiting_leaves, plans[GAIN])
+                waiting_leaves -= 1
+                if plans[CUT, number]:
+                    _sprout(nodes, number, count, plans, -1, 0)
+                    current, count = count, count + 2
+            growing = count < 2 * recipe.max_leaves - 1
+        if current < 0:
+            return count
+        number, node, total = current, nodes[current], sums[current]
+        plans[GAIN, number] = plans[CUT, number] = 0.0
         rows, node.child, current = everyone[node.start : node.end], 0, int64(node.next)
         size, weight, squares = len(rows), 0.0, 0.0
         total[:] = 0.0
@@ -80,13 +119,15 @@ def grow(
         tolerance = scale * (4e-9 * size + (3e-4 if criterion == ENTROPY else 1e-6))
         if node.depth == 0:
             node.impurity, noise = _impurity(total[:-1], weight, squares, criterion), 1e-10 * scale
-        if node.depth >= rules.max_depth or size < rules.min_split:
+        if node.depth >= recipe.max_depth or size < recipe.min_split:
+            continue
+        if weight < 2 * targets.min_weight or not growing:
             continue
         if targets.wary and abs(node.impurity - EPSILON) * weight <= noise:
             return 0
         if node.impurity <= EPSILON:
             continue
-        crowded = not (sparse or rules.random) and 5 * size > len(targets.weights)
+        crowded = not (sparse or recipe.random) and 5 * size > len(targets.weights)
         if sparse or crowded:
             members[:] = 0
             for p in range(size):
@@ -94,8 +135,8 @@ def grow(
                 places[rows[p]] = p
 
         # A feature that cannot win is sorted only if the order that it leaves comes to matter.
-        lazy, unsorted = rules.max_features == len(features) or not targets.stepwise, 0
-        probing = lazy and crowded and criterion != ENTROPY and rules.max_features >= MANY_FEATURES
+        lazy, unsorted = recipe.max_features == len(features) or not targets.stepwise, 0
+        probing = lazy and crowded and criterion != ENTROPY and recipe.max_features >= MANY_FEATURES
         if probing:
             work.shares[:] = 0
             for row in rows:
@@ -105,7 +146,7 @@ def grow(
         # Features are drawn without replacement; those known to be constant lie at the front.
         known, drawn, found, visited, undrawn = int64(node.constants), 0, 0, 0, len(features)
         best, second, bar, best_cut, feature, threshold = -np.inf, -np.inf, -1e300, int64(0), 0, 0.5
-        while undrawn > known + found and visited < max(rules.max_features, found + drawn + 1):
+        while undrawn > known + found and visited < max(recipe.max_features, found + drawn + 1):
             visited, state = visited + 1, xorshift(state)
             pick = drawn + (state & 0x7FFFFFFF) % (undrawn - found - drawn)
             if pick < known:
@@ -117,7 +158,7 @@ def grow(
             if sparse:
                 first = ones_last(rows, columns.bits[feature], members, places)
                 low, high = np.float32(first == 0), np.float32(first < size)
-            elif rules.random:
+            elif recipe.random:
                 low = high = column[rows[0]]
                 for p in range(size):
                     low, high = -larger(-low, -column[rows[p]]), larger(high, column[rows[p]])
@@ -141,16 +182,20 @@ def grow(
             features[pick], features[aside] = features[aside], feature
             if constant or not wanted:
                 continue
-            if rules.random:
+            if recipe.random:
                 state = xorshift(state)
-            if rules.random and not sparse:
+            if recipe.random and not sparse:
                 threshold = (np.float64(high) - low) * (state & 0x7FFFFFFF) / 0x7FFFFFFF + low
                 threshold = np.float64(low) if threshold == high else threshold
                 first = partition(rows, column, threshold, keys, targets.stepwise)
-            if sparse or rules.random:
-                last, scores[first] = first * (min(first, size - first) >= rules.min_leaf), 0.0
+            if sparse or recipe.random:
+                last, scores[first] = first * (min(first, size - first) >= recipe.min_leaf), 0.0
             else:
-                top = screen(rows, column, targets, total, rules, work)
+                top = screen(rows, column, targets, total, recipe, work)
+                if targets.min_weight:
+                    top = bar_light_cuts(rows, targets, weight, doubt, scores)
+                    if math.isnan(top):
+                        return 0
                 bar = larger(top - tolerance, bar) if weight > 1e-80 else bar  # Cubes underflow.
                 first, last = 1, size - 1 if top >= bar else 0
             at, on_left = int64(0), 0.0
@@ -159,7 +204,7 @@ def grow(
                     continue
                 at, on_left = cut, _advance(rows, at, cut, targets, total, work, on_left)
                 on_right = weight - on_left
-                if scores[uint64(cut)] < bar or on_left < 0 or on_right < 0:
+                if scores[uint64(cut)] < bar or min(on_left, on_right) < targets.min_weight:
                     continue
                 for label in range(len(left)):
                     right[label] = total[label] - left[label]
@@ -170,7 +215,7 @@ def grow(
                     merit -= on_left * _impurity(left, on_left, squares, criterion)
                 second = larger(best if merit > best else merit, second)
                 if merit > best:
-                    if not (sparse or rules.random):
+                    if not (sparse or recipe.random):
                         threshold = column[rows[cut - 1]] / 2.0 + column[rows[cut]] / 2.0
                     best, best_cut, node.feature, node.threshold = merit, cut, feature, threshold
         for p in range(known + found):
@@ -182,23 +227,23 @@ def grow(
             ones_last(rows, columns.bits[node.feature], members, places)
             for p in range(best_cut, size - 1):
                 rows[p], rows[p + 1] = rows[p + 1], rows[p]
-        elif not rules.random or feature != node.feature:
+        elif not recipe.random or feature != node.feature:
             partition(rows, columns.values[node.feature], node.threshold, keys, targets.stepwise)
         on_left = _advance(rows, int64(0), best_cut, targets, total, work, 0.0)
-        on_right, squares_left, one, two = weight - on_left, 0.0, nodes[count], nodes[count + 1]
+        on_right, squares_left = weight - on_left, 0.0
         for p in range(best_cut if criterion == SQUARED_ERROR else 0):
             squares_left += targets.amounts[rows[p]] * targets.amounts[rows[p]]
         for label in range(len(left)):
             right[label] = total[label] - left[label]
-        one.impurity = _impurity(left, on_left, squares_left, criterion)
-        two.impurity = _impurity(right, on_right, squares - squares_left, criterion)
-        gain = node.impurity - on_right / weight * two.impurity - on_left / weight * one.impurity
+        plans[LEFT_IMPURITY, number] = one = _impurity(left, on_left, squares_left, criterion)
+        two = _impurity(right, on_right, squares - squares_left, criterion)
+        plans[RIGHT_IMPURITY, number] = two
+        gain = node.impurity - on_right / weight * two - on_left / weight * one
         if targets.wary and not (gain * weight > noise and best - second > noise):
             return 0
-        if weight / grand_total * gain + EPSILON < 0:
+        if weight / grand_total * gain + EPSILON < recipe.min_decrease:
             continue
-        one.start, one.end, one.next = node.start, node.start + best_cut, count + 1
-        two.start, two.end, two.next = one.end, node.end, current
-        one.depth, one.constants = two.depth, two.constants = node.depth + 1, known + found
-        node.child, current, count = count, count, count + 2
-    return count
+        plans[GAIN, number], plans[CUT, number] = weight / grand_total * gain, best_cut
+        if not recipe.max_leaves:
+            _sprout(nodes, number, count, plans, current, known + found)
+            current, count = count, count + 2

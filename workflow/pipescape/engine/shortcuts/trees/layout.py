@@ -22,6 +22,10 @@ NODE = np.dtype(
 """A node's rows are `start:end`, and its children `child` and `child + 1`; a leaf's child is 0."""
 
 
+GAIN, CUT, LEFT_IMPURITY, RIGHT_IMPURITY = range(4)
+"""Rows of a table of plans. A node that would not split has a gain and a cut of 0."""
+
+
 class Columns(NamedTuple):
     """A fold's matrices, one array row a feature: training rows first, then held-out ones.
 
@@ -40,21 +44,11 @@ class Targets(NamedTuple):
     labels: np.ndarray
     amounts: np.ndarray
     weights: np.ndarray
+    min_weight: float  # Of a leaf.
     wary: bool  # Whether to give up where rounding might decide.
     stepwise: bool  # Whether sums must pass through every cut, as their rounding matters.
     replay: np.ndarray  # For each feature, whether the order of equal values matters too.
     hopeful: np.ndarray  # By feature, a bit for each depth where it may win; the last for deeper.
-
-
-class Rules(NamedTuple):
-    """A tree's arguments, resolved for one matrix."""
-
-    criterion: int
-    random: bool
-    max_features: int
-    max_depth: int
-    min_split: int
-    min_leaf: int
 
 
 class Scratch(NamedTuple):
@@ -73,6 +67,8 @@ class Scratch(NamedTuple):
     right: np.ndarray
     shares: np.ndarray  # Each row's amount in the current node and, as imaginary part, its weight.
     unsorted: np.ndarray  # Features that scikit-learn would have sorted by, in turn.
+    plans: np.ndarray  # For each node, the split that it would make.
+    heap: np.ndarray  # Leaves that wait to be split.
 
     @classmethod
     def allocate(cls, n_rows: int, n_features: int, n_labels: int) -> "Scratch":
@@ -83,4 +79,5 @@ class Scratch(NamedTuple):
         left, right = np.zeros((2, n_labels))
         sorting = rows, places, taken, marks, members, keys
         shares = np.zeros(n_rows, complex)
-        return cls(*sorting, scores, features, constants, left, right, shares, unsorted)
+        frontier = np.empty((4, 2 * n_rows)), np.empty(2 * n_rows, np.int64)
+        return cls(*sorting, scores, features, constants, left, right, shares, unsorted, *frontier)

@@ -2,28 +2,30 @@
 
 import math
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipescape.engine.shortcuts.registry import Estimator
-from pipescape.engine.shortcuts.trees.layout import CRITERIA, Rules
+from pipescape.engine.shortcuts.trees.layout import CRITERIA
 
 UNLIMITED = 2**31 - 1
 
 
 class Recipe(NamedTuple):
-    """Equal recipes give equal trees. The compiled grower knows `rules` alone."""
+    """A tree's arguments, resolved for one matrix. Equal recipes give equal trees."""
 
-    rules: Rules
+    criterion: int
+    random: bool
+    max_features: int
+    max_depth: int
+    min_split: int
+    min_leaf: int
     min_weight_fraction: float
-    max_leaves: int | None
+    max_leaves: int  # 0 for a tree that is grown depth first.
     min_decrease: float
 
     @property
     def is_basic(self) -> bool:
         return not (self.min_weight_fraction or self.max_leaves or self.min_decrease)
-
-    def with_depth(self, max_depth: int) -> "Recipe":
-        return self._replace(rules=self.rules._replace(max_depth=max_depth))
 
 
 def is_supported(model: Estimator) -> bool:
@@ -39,19 +41,28 @@ def is_seeded(model: Estimator) -> bool:
     return isinstance(model.random_state, Integral)
 
 
+def drop_idle_limits(model: Estimator) -> dict[str, Any]:
+    """A least weight bounds the number of leaves, and that number bounds the depth."""
+    leaves = model.max_leaf_nodes or math.inf
+    if model.min_weight_fraction_leaf * UNLIMITED > 1:
+        leaves = min(leaves, int(1 / model.min_weight_fraction_leaf) + 1)
+    changes: dict[str, Any] = {"max_leaf_nodes": leaves} if model.max_leaf_nodes else {}
+    return changes | ({"max_depth": None} if (model.max_depth or 0) >= leaves else {})
+
+
 def recipe_of(model: Estimator, shape: tuple[int, int], criterion: str, random: bool) -> Recipe:
     n_rows, n_features = shape
     min_leaf = _row_count(model.min_samples_leaf, n_rows)
-    rules = Rules(
+    return Recipe(
         CRITERIA[criterion],
         random,
         _feature_count(model.max_features, n_features),
         int(model.max_depth or UNLIMITED),
         max(_row_count(model.min_samples_split, n_rows), 2 * min_leaf),
         min_leaf,
-    )
-    return Recipe(
-        rules, model.min_weight_fraction_leaf, model.max_leaf_nodes, model.min_impurity_decrease
+        float(model.min_weight_fraction_leaf),
+        int(model.max_leaf_nodes or 0),
+        float(model.min_impurity_decrease),
     )
 
 

@@ -22,10 +22,10 @@ def _x_log_x(x: float) -> float:
 
 
 @inlined
-def screen(rows: Array, column: Array, targets: Any, total: Array, rules: Any, work: Any) -> float:
+def screen(rows: Array, column: Array, targets: Any, total: Array, recipe: Any, work: Any) -> float:
     """Score each cut roughly, up to a constant of the node; forbidden cuts get minus infinity."""
     left, terms, last, weight = work.left, work.right, len(work.left) - 1, total[-1]
-    entropy, top, value = rules.criterion == ENTROPY, -np.inf, column[rows[0]]
+    entropy, top, value = recipe.criterion == ENTROPY, -np.inf, column[rows[0]]
     passed = gathered = squares = 0.0
     for label in range(len(left)):
         left[label], squares = 0.0, squares + total[label] * total[label]
@@ -49,9 +49,27 @@ def screen(rows: Array, column: Array, targets: Any, total: Array, rules: Any, w
             gathered += amount * both
             squares -= amount * (2 * total[label] - both)
             score = (gathered * on_right + squares * on_left) / (on_left * on_right)
-        allowed = (value > previous + SAME_VALUE) & (min(p, len(rows) - p) >= rules.min_leaf)
+        allowed = (value > previous + SAME_VALUE) & (min(p, len(rows) - p) >= recipe.min_leaf)
         work.scores[uint64(p)] = score = larger(score, -1e200) + PENALTIES[uint64(allowed)]
         top = larger(score, top)
+    return top
+
+
+@inner
+def bar_light_cuts(rows: Array, targets: Any, weight: float, doubt: float, scores: Array) -> float:
+    """Give the least score to cuts that leave too little weight on a side; return the top score.
+
+    That is NaN if a side is within `doubt` of enough.
+    """
+    top, passed = -np.inf, 0.0
+    for p in range(1, len(rows)):
+        passed += targets.weights[rows[uint64(p - 1)]]
+        spare = min(passed, weight - passed) - targets.min_weight
+        if abs(spare) < doubt:
+            return np.nan
+        if spare < 0:
+            scores[uint64(p)] = min(scores[uint64(p)], -1e200)
+        top = larger(scores[uint64(p)], top)
     return top
 
 

@@ -76,13 +76,13 @@ def _side(values: Array, bits: Array, feature: int, threshold: float, row: int) 
 
 
 @inner
-def _open(y: Array, tree: int, node: int, lane: int, rules: Any, work: Any, trees: Any) -> None:
+def _open(y: Array, tree: int, node: int, lane: int, recipe: Any, work: Any, trees: Any) -> None:
     """Put a node's rows and centred targets in a lane, unless it is surely a leaf."""
     leaves, noises = trees.leaves[tree], trees.noises[tree]
     inside, size, mean, squares, spread = work.inside[lane], 0, 0.0, 0.0, 0.0
     for row in range(len(y)):
         inside[uint64(size)], size = row, size + (leaves[row] == node)
-    if size < rules.min_split:
+    if size < recipe.min_split:
         return
     for row in inside[:size]:
         mean, squares = mean + y[row] / size, squares + y[row] * y[row]
@@ -98,7 +98,7 @@ def _open(y: Array, tree: int, node: int, lane: int, rules: Any, work: Any, tree
 
 @inner
 def _split(
-    columns: Any, tree: int, node: int, lane: int, rules: Any, work: Any, trees: Any
+    columns: Any, tree: int, node: int, lane: int, recipe: Any, work: Any, trees: Any
 ) -> bool:
     """Divide the node in a lane, or give up."""
     leaves, reach, noises = trees.leaves[tree], trees.reach[tree], trees.noises[tree]
@@ -106,7 +106,7 @@ def _split(
     size, noise = int64(work.nodes[SIZE, lane]), noises[node]
     rows, inherited = inside[:size], noise + noises[node >> 1]
     for p in range(size):
-        allowed = min(p + 1, size - p - 1) >= rules.min_leaf
+        allowed = min(p + 1, size - p - 1) >= recipe.min_leaf
         work.scales[p] = size / ((p + 1) * (size - p - 1)) if allowed else 0.0
     if len(bits):
         count = _sparse_rivals(rows, lane, 8 * noise, work)
@@ -137,10 +137,10 @@ def _split(
 
 
 @kernel
-def grow_shallow(columns: Any, targets: Array, rules: Any, work: Any, trees: Any) -> None:
+def grow_shallow(columns: Any, targets: Array, recipe: Any, work: Any, trees: Any) -> None:
     """Grow a tree for each row of `targets`, node `k` having children `2k` and `2k + 1`."""
-    min_leaf = float(rules.min_leaf)
-    for depth in range(rules.max_depth):
+    min_leaf = float(recipe.min_leaf)
+    for depth in range(recipe.max_depth):
         width = 1 << depth
         for first in range(0, len(targets) * width, LANES):
             for row in range(len(work.centred)):
@@ -150,10 +150,10 @@ def grow_shallow(columns: Any, targets: Array, rules: Any, work: Any, trees: Any
                 tree, place = divmod(first + lane, width)
                 work.nodes[SIZE, lane] = 0.0
                 if tree < len(targets) and trees.sure[tree]:
-                    _open(targets[tree], tree, width + place, lane, rules, work, trees)
+                    _open(targets[tree], tree, width + place, lane, recipe, work, trees)
             survey(columns.order, work.gaps, work.centred, min_leaf, work.nodes, work.tops)
             for lane in range(LANES):
                 tree, place = divmod(first + lane, width)
                 if work.nodes[SIZE, lane] and trees.sure[tree]:
-                    sure = _split(columns, tree, width + place, lane, rules, work, trees)
+                    sure = _split(columns, tree, width + place, lane, recipe, work, trees)
                     trees.sure[tree] = sure

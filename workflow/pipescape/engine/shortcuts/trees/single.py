@@ -1,33 +1,33 @@
 """Single trees, without the estimator's checks."""
 
-from collections.abc import Hashable, Iterator, Sequence
-
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from pipescape.engine.fitting.fold import Fold
-from pipescape.engine.shortcuts.registry import Estimator, family
+from pipescape.engine.shortcuts.registry import Estimator, predicts, simplifies
 from pipescape.engine.shortcuts.trees.columns import is_readable
 from pipescape.engine.shortcuts.trees.draws import splitter_state
 from pipescape.engine.shortcuts.trees.forests import balanced
 from pipescape.engine.shortcuts.trees.grower import Grower
-from pipescape.engine.shortcuts.trees.recipe import is_seeded, is_supported, recipe_of
+from pipescape.engine.shortcuts.trees.recipe import (
+    drop_idle_limits,
+    is_seeded,
+    is_supported,
+    recipe_of,
+)
+
+simplifies(DecisionTreeClassifier, ExtraTreeClassifier)(drop_idle_limits)
 
 
-def key(model: Estimator) -> Hashable | None:
-    served = is_supported(model) and is_seeded(model) and model.class_weight in (None, "balanced")
-    return "tree" if served else None
-
-
-@family(DecisionTreeClassifier, ExtraTreeClassifier, key=key, float32=True)
-def predict(members: Sequence[Estimator], fold: Fold) -> Iterator[tuple[int, np.ndarray]]:
+@predicts(DecisionTreeClassifier, ExtraTreeClassifier, float32=True)
+def predict(model: Estimator, fold: Fold) -> np.ndarray | None:
     """Holds for seeded, supported trees with preset class weights, on a readable fold."""
-    if not is_readable(fold):
-        return
+    served = is_supported(model) and is_seeded(model) and model.class_weight in (None, "balanced")
+    if not (served and is_readable(fold)):
+        return None
     grower = Grower(fold)
-    for position, member in enumerate(members):
-        recipe = recipe_of(member, fold.X.shape, member.criterion, member.splitter == "random")
-        weights = balanced(grower.y, grower.ones) if member.class_weight else grower.ones
-        state = splitter_state(member.random_state)
-        tree = grower.classifier(recipe, state, weights, whole=not member.class_weight)
-        yield position, grower.classes[tree.values.argmax(axis=1)[tree.leaves(grower.held_out)]]
+    recipe = recipe_of(model, fold.X.shape, model.criterion, model.splitter == "random")
+    weights = balanced(grower.y, grower.ones) if model.class_weight else grower.ones
+    state = splitter_state(model.random_state)
+    tree = grower.classifier(recipe, state, weights, whole=not model.class_weight)
+    return grower.classes[tree.values.argmax(axis=1)[tree.leaves(grower.held_out)]]

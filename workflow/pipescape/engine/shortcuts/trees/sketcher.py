@@ -9,7 +9,7 @@ from pipescape.engine.shortcuts.lanes import LANES
 from pipescape.engine.shortcuts.rows import distinct_rows
 from pipescape.engine.shortcuts.tracing import padded
 from pipescape.engine.shortcuts.trees.columns import all_rows, columns_of
-from pipescape.engine.shortcuts.trees.layout import SAME_VALUE, Columns, Rules
+from pipescape.engine.shortcuts.trees.layout import SAME_VALUE, Columns
 from pipescape.engine.shortcuts.trees.recipe import Recipe
 from pipescape.engine.shortcuts.trees.shallow import grow_shallow
 
@@ -45,14 +45,14 @@ class Sketch(NamedTuple):
 
 
 class Sketcher:
-    def __init__(self, fold: Fold, columns: Columns, rules: Rules) -> None:
+    def __init__(self, fold: Fold, columns: Columns, recipe: Recipe) -> None:
         self.n_rows, n_features = all_rows(fold).shape
         self.originals = np.arange(n_features)
         if fold.dense:
             # A copy of a feature has the same cuts, for held-out rows too.
             kept, self.originals = distinct_rows(columns.values)
             columns = columns._replace(values=columns.values[kept], order=columns.order[kept])
-        self.columns, self.rules, order = columns, rules, columns.order
+        self.columns, self.recipe, order = columns, recipe, columns.order
         pattern = ((), ()) if fold.dense else (all_rows(fold).indptr, all_rows(fold).indices)
         low = np.sort(columns.values[: len(order), : order.shape[1]])
         high = np.roll(low, -1, axis=1)
@@ -74,10 +74,9 @@ class Sketcher:
     @classmethod
     def of(cls, fold: Fold, recipe: Recipe) -> "Sketcher | None":
         """One for basic, shallow trees that look at every feature."""
-        rules = recipe.rules
-        suits = rules.max_depth <= MAX_DEPTH and rules.max_features == fold.X.shape[1]
+        suits = recipe.max_depth <= MAX_DEPTH and recipe.max_features == fold.X.shape[1]
         columns = columns_of(fold) if suits and recipe.is_basic else None
-        return None if columns is None else cls(fold, columns, rules)
+        return None if columns is None else cls(fold, columns, recipe)
 
     def sketch(self, targets: np.ndarray) -> list[Sketch | None]:
         """A tree for each row of targets, or None where rounding might decide its leaves."""
@@ -85,6 +84,6 @@ class Sketcher:
         leaves, noises = np.ones((count, self.n_rows), np.int64), np.zeros((count, 2 << MAX_DEPTH))
         hopeful = np.zeros((count, len(self.originals)), np.uint8)
         trees = Sketch(np.ones(count, bool), leaves, 2 * leaves, noises, hopeful)
-        grow_shallow(self.columns, targets, self.rules, self.work, trees)
+        grow_shallow(self.columns, targets, self.recipe, self.work, trees)
         trees = trees._replace(hopeful=hopeful.take(self.originals, axis=1))
         return [tree if tree.sure else None for tree in map(Sketch, *trees)]

@@ -1,18 +1,16 @@
-"""The feature steps that are made of trees."""
+"""The embedding of rows by the leaves of random trees."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import ExtraTreesClassifier, RandomTreesEmbedding
-from sklearn.feature_selection import SelectFromModel
-from sklearn.utils import _align_api_if_sparse, _safe_indexing
+from sklearn.ensemble import RandomTreesEmbedding
+from sklearn.utils import _align_api_if_sparse
 
 from pipescape.engine.fitting.fold import Fold, Matrix
 from pipescape.engine.shortcuts.registry import Estimator, transforms
 from pipescape.engine.shortcuts.trees.columns import is_readable
 from pipescape.engine.shortcuts.trees.draws import splitter_state, tree_seeds
-from pipescape.engine.shortcuts.trees.forests import Forest, is_ordinary
 from pipescape.engine.shortcuts.trees.grower import Grower
 from pipescape.engine.shortcuts.trees.recipe import is_seeded, recipe_of
 
@@ -43,25 +41,3 @@ def _one_hot(hot: np.ndarray, width: int) -> Matrix:
     starts = np.arange(0, hot.size + 1, hot.shape[1], dtype=np.int32)
     parts = np.ones(hot.size), hot.flatten(), starts
     return _align_api_if_sparse(sparse.csr_array(parts, shape=(len(hot), width)))
-
-
-@transforms(SelectFromModel)
-def select(model: Estimator, fold: Fold) -> Sequence[Matrix] | None:
-    """Holds for the default selection by ordinary extra trees, on a readable fold."""
-    inner = model.estimator
-    default = SelectFromModel(inner).get_params(deep=False)
-    if type(inner) is not ExtraTreesClassifier or model.get_params(deep=False) != default:
-        return None
-    if not (is_ordinary(inner) and is_readable(fold)):
-        return None
-    seeds = tree_seeds(inner.random_state, inner.n_estimators)
-    trees = Forest.of(inner, fold).trees(Grower(fold), seeds)
-    shares = [tree.importances(fold.X.shape[1]) for tree in trees if len(tree.values) > 1]
-    if not np.any(shares):
-        return None
-    importances = np.mean(shares, axis=0)
-    importances = np.abs(importances / importances.sum())
-    kept = importances >= importances.mean()
-    if not kept.any():
-        return None
-    return [_safe_indexing(m if fold.dense else m.tocsr(), kept, axis=1) for m in fold.matrices]
