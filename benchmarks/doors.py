@@ -4,18 +4,19 @@ python -m benchmarks.doors
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import yaml
-from sklearn.datasets import load_breast_cancer, load_iris, make_classification
+from sklearn.datasets import load_iris
 
+from benchmarks.door_inputs import Case, Problem, large, small
 from benchmarks.runs import OFF, children_seconds
 from pipescape.paths import ROOT
 
@@ -28,12 +29,16 @@ COMMANDS = {
         *("--configfile", "study.yaml", "--cores", "1"),
     ],
 }
+SNAKEMAKE_DOORS = "workflow", "command line"
+CASES = {"small": small, "large": large}
 READING = """
 import pandas as pd, pipescape
+from benchmarks.free_task import Length
 X = pd.read_csv('data.csv'); y = X.pop('target')
 space = pipescape.load_space('{grammar}', X.shape[1], gridded={whole})
 """
-EVALUATING = f"pipescape.evaluate(pd.read_parquet('{LANDSCAPE}/samples.parquet').pipeline, X, y)"
+EVALUATING = f"pipescape.evaluate(pd.read_parquet('{LANDSCAPE}/samples.parquet').pipeline, {{}})"
+ENUMERATING = "pipescape.evaluate(space, X, y)"
 MEASURING = f"pipescape.measure(pd.read_parquet('{LANDSCAPE}/evaluations.parquet'), space)"
 RACING = """
 from pipescape.grammar.space import stream
@@ -49,23 +54,6 @@ Row = tuple[str, str, float]
 """A feature, a door and CPU-seconds."""
 
 
-@dataclass(frozen=True)
-class Case:
-    """A table with the number of pipelines to fit on it, and a space to enumerate on iris."""
-
-    table: pd.DataFrame
-    pipelines: int
-    enumerated: str
-
-
-def cases() -> dict[str, Case]:
-    X, y = make_classification(20_000, 20, n_informative=10, n_classes=3, random_state=0)
-    return {
-        "small": Case(load_breast_cancer(as_frame=True).frame, 200, "tiny"),
-        "large": Case(pd.DataFrame(X.round(4)).add_prefix("x").assign(target=y), 30, "medium"),
-    }
-
-
 def seconds(folder: Path, door: str, *arguments: str) -> float:
     """Of a new process and all that it starts, imports included."""
     before = children_seconds()
@@ -79,52 +67,76 @@ def run(folder: Path, door: str, *arguments: str) -> float:
     return seconds(folder, door, *["run", "--cores", "1"] * (door == "command line"), *arguments)
 
 
-def study_in(root: Path, table: pd.DataFrame, grammar: str, whole: bool, **keys: Any) -> Path:
+def study_in(root: Path, problem: Problem, whole: bool = False, **keys: Any) -> Path:
     folder = Path(tempfile.mkdtemp(dir=root))
-    table.to_csv(folder / "data.csv", index=False)
+    problem.table.to_csv(folder / "data.csv", index=False)
     study = {
-        "datasets": [{"name": "data", "path": "data.csv"}],
-        "spaces": [{"grammar": grammar, "name": "space", "enumerate": whole}],
+        "datasets": [{"name": "data", "path": "data.csv", **problem.entry}],
+        "spaces": [{"grammar": problem.grammar, "name": "space", "enumerate": whole}],
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(OFF | study | keys))
     return folder
 
 
+def in_python(folder: Path, problem: Problem, code: str, whole: bool = False) -> float:
+    reading = READING.format(grammar=problem.grammar, whole=whole)
+    return seconds(folder, "Python", reading + code)
+
+
+def sampling(root: Path, name: str, problem: Problem) -> Iterator[Row]:
+    feature = f"Evaluate {name}"
+    for door in SNAKEMAKE_DOORS:
+        folder = study_in(root, problem, samples={"count": 1, "size": problem.draws})
+        yield feature, door, run(folder, door, "evaluate")
+    yield feature, "Python", in_python(folder, problem, EVALUATING.format(problem.arguments))
+
+
+def racing(root: Path, problem: Problem) -> Iterator[Row]:
+    feature, race = "Run an optimizer", {"names": ["hml-opt"], "runs": 1, "trials": problem.draws}
+    for door in SNAKEMAKE_DOORS:
+        folder = study_in(root, problem, optimizers=race)
+        yield feature, door, run(folder, door, f"{LANDSCAPE}/races")
+    yield feature, "Python", in_python(folder, problem, RACING.format(trials=problem.draws))
+
+
+def mapping(root: Path, grammar: str) -> Iterator[Row]:
+    iris = Problem(load_iris(as_frame=True).frame, grammar, 0)
+    for door in SNAKEMAKE_DOORS:
+        folder = study_in(root, iris, True, **MEASURES_DRAWS)
+        yield "Enumerate a space", door, run(folder, door, "evaluate")
+        yield "Measure it", door, run(folder, door, f"{LANDSCAPE}/analyses")
+        yield "Export and report", door, run(folder, door)
+        yield "Nothing to do", door, run(folder, door)
+    yield "Enumerate a space", "Python", in_python(folder, iris, ENUMERATING, True)
+    yield "Measure it", "Python", in_python(folder, iris, MEASURING, True)
+    yield "Nothing to do", "Python", seconds(folder, "Python", "import pipescape")
+    yield command(folder, "cache")
+
+
+def command(folder: Path, name: str) -> Row:
+    return f"pipescape {name}", "command line", seconds(folder, "command line", name)
+
+
 def timings(root: Path, case: Case) -> Iterator[Row]:
     """Each door does the same work, from an empty cache."""
-    sample = {"count": 1, "size": case.pipelines}
-    race = {"names": ["hml-opt"], "runs": 1, "trials": case.pipelines}
-    iris = load_iris(as_frame=True).frame
-    for door in ("workflow", "command line"):
-        sampled = study_in(root, case.table, "medium", False, samples=sample)
-        yield "Evaluate a sample", door, run(sampled, door, "evaluate")
-        raced = study_in(root, case.table, "medium", False, optimizers=race)
-        yield "Run an optimizer", door, run(raced, door, f"{LANDSCAPE}/races")
-        whole = study_in(root, iris, case.enumerated, True, **MEASURES_DRAWS)
-        yield "Enumerate a space", door, run(whole, door, "evaluate")
-        yield "Measure it", door, run(whole, door, f"{LANDSCAPE}/analyses")
-        yield "Export and report", door, run(whole, door)
-        yield "Nothing to do", door, run(whole, door)
-    reading = READING.format(grammar="medium", whole=False)
-    yield "Evaluate a sample", "Python", seconds(sampled, "Python", reading + EVALUATING)
-    racing = RACING.format(trials=case.pipelines)
-    yield "Run an optimizer", "Python", seconds(raced, "Python", reading + racing)
-    reading = READING.format(grammar=case.enumerated, whole=True)
-    enumerating = reading + "pipescape.evaluate(space, X, y)"
-    yield "Enumerate a space", "Python", seconds(whole, "Python", enumerating)
-    yield "Measure it", "Python", seconds(whole, "Python", reading + MEASURING)
-    yield "Nothing to do", "Python", seconds(whole, "Python", "import pipescape")
-    for command, folder in (("check", sampled), ("estimate", sampled), ("cache", whole)):
-        yield f"pipescape {command}", "command line", seconds(folder, "command line", command)
+    for name, problem in case.problems.items():
+        yield from sampling(root, name, problem)
+    table = case.problems["a sample"]
+    yield from racing(root, table)
+    yield from mapping(root, case.enumerated)
+    folder = study_in(root, table, samples={"count": 1, "size": table.draws})
+    yield from (command(folder, name) for name in ("check", "estimate"))
+    yield command(root, "init")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", nargs="+", default=["small", "large"], choices=list(cases()))
+    parser.add_argument("--cases", nargs="+", default=list(CASES), choices=list(CASES))
+    os.environ["PYTHONPATH"] = str(ROOT)
     rows = []
     for name in parser.parse_args().cases:
         with tempfile.TemporaryDirectory() as root:
-            for row in timings(Path(root), cases()[name]):
+            for row in timings(Path(root), CASES[name]()):
                 rows.append((name, *row))
                 print(name, *row[:2], f"{row[2]:.2f}", sep=", ", flush=True)
     table = pd.DataFrame(rows, columns=["case", "feature", "door", "seconds"])
