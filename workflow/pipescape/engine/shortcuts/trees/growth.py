@@ -12,7 +12,7 @@ import numpy as np
 from numpy import ndarray as Array
 
 from pipescape.engine.shortcuts.compiling import inlined, int64, kernel, uint64
-from pipescape.engine.shortcuts.trees import frontier
+from pipescape.engine.shortcuts.trees.frontier import next_to_split, sprout
 from pipescape.engine.shortcuts.trees.layout import (
     CUT,
     ENTROPY,
@@ -63,17 +63,6 @@ def _impurity(sums: Array, weight: float, squares: float, criterion: int) -> flo
     return 1.0 - result / (weight * weight) if criterion == GINI else result
 
 
-@inlined
-def _sprout(nodes: Array, parent: int, count: int, plans: Array, then: int, constants: int) -> None:
-    """Make a node's planned split. Its children are visited next, and `then` after them."""
-    node, one, two = nodes[parent], nodes[count], nodes[count + 1]
-    one.start, one.end, one.next = node.start, node.start + int64(plans[CUT, parent]), count + 1
-    two.start, two.end, two.next = one.end, node.end, then
-    one.depth, one.constants = two.depth, two.constants = node.depth + 1, constants
-    one.impurity, two.impurity = plans[LEFT_IMPURITY, parent], plans[RIGHT_IMPURITY, parent]
-    node.child = count
-
-
 @kernel
 def grow(
     columns: Any, targets: Any, recipe: Any, state: int, work: Any, nodes: Array, sums: Array
@@ -84,7 +73,7 @@ def grow(
     for row in range(len(targets.weights)):
         everyone[size], size = row, size + (targets.weights[row] != 0)
         grand_total += targets.weights[row]
-    plans, waiting_leaves, doubt = work.plans, 0, 0.0
+    plans, waiting_leaves, doubt = work.plans, int64(0), 0.0
     for row in range(len(targets.weights) if targets.min_weight else 0):
         doubt = 1e-9 * grand_total if targets.weights[row] % 1 else doubt
     for feature in range(len(features)):
@@ -92,18 +81,11 @@ def grow(
     root, current, count, noise = nodes[0], 0, 1, 0.0
     root.start, root.end, root.depth, root.constants, root.next = 0, size, 0, 0, -1
     while True:
-        growing = not recipe.max_leaves or count < 2 * recipe.max_leaves - 1
-        if current < 0 and recipe.max_leaves and growing:
-            for number in range(max(count - 2, 0), count):
-                frontier.push(work.heap, waiting_leaves, number, plans[GAIN])
-                waiting_leaves += 1
-            while current < 0 and waiting_leaves:
-                number = frontier.pop(work.heap, waiting_leaves, plans[GAIN])
-                waiting_leaves -= 1
-                if plans[CUT, number]:
-                    _sprout(nodes, number, count, plans, -1, 0)
-                    current, count = count, count + 2
-            growing = count < 2 * recipe.max_leaves - 1
+        if current < 0 and count < 2 * recipe.max_leaves - 1:
+            number, waiting_leaves = next_to_split(work.heap, waiting_leaves, count, plans)
+            if number >= 0:
+                sprout(nodes, number, count, plans, -1, 0)
+                current, count = count, count + 2
         if current < 0:
             return count
         number, node, total = current, nodes[current], sums[current]
@@ -121,7 +103,7 @@ def grow(
             node.impurity, noise = _impurity(total[:-1], weight, squares, criterion), 1e-10 * scale
         if node.depth >= recipe.max_depth or size < recipe.min_split:
             continue
-        if weight < 2 * targets.min_weight or not growing:
+        if weight < 2 * targets.min_weight or count == 2 * recipe.max_leaves - 1:
             continue
         if targets.wary and abs(node.impurity - EPSILON) * weight <= noise:
             return 0
@@ -245,5 +227,5 @@ def grow(
             continue
         plans[GAIN, number], plans[CUT, number] = weight / grand_total * gain, best_cut
         if not recipe.max_leaves:
-            _sprout(nodes, number, count, plans, current, known + found)
+            sprout(nodes, number, count, plans, current, known + found)
             current, count = count, count + 2
