@@ -105,6 +105,21 @@ def test_a_step_that_overwrites_its_input_harms_no_other():
     assert together.test[2] == evaluate("MinMaxScaler() -> GaussianNB()", X, y).test[0]
 
 
+def test_arpack_gives_the_same_again_past_a_matrixs_rank():
+    """The spare components are rounding errors, which a scaler makes as large as any."""
+    steps = "TruncatedSVD(algorithm='arpack',", "PCA(svd_solver='arpack',", "KernelPCA("
+    texts = [f"{step} n_components=9) -> StandardScaler() -> GaussianNB()" for step in steps]
+    rows = np.pad(X[:, :2], ((0, 0), (0, 58)))
+    first, second = (evaluate(texts[::way], rows, y).predictions[::way] for way in (1, -1))
+    assert list(first) == list(second)
+
+
+def test_a_numpy_integer_is_a_seed_like_any_other():
+    texts = [f"{PROBE}() -> SGDClassifier()", "PCA() -> ExtraTreeClassifier()"]
+    ours, usual = (evaluate(texts, X, y, seed) for seed in (np.int64(3), 3))
+    assert list(ours.test) == list(usual.test)
+
+
 def test_workers_use_one_thread_whatever_the_environment(monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "64")
     monkeypatch.setenv("OMP_NUM_THREADS", "64")

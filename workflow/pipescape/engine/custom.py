@@ -1,7 +1,6 @@
 """The interface for problems that are not a table: Python code that scores a pipeline."""
 
 import pickle
-import random
 import time
 import traceback
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -11,8 +10,8 @@ from typing import Any, TypeVar
 
 import cloudpickle
 import joblib
-import numpy as np
 
+from pipescape.engine.fitting.seeding import seeded
 from pipescape.engine.fitting.store import STORE
 from pipescape.engine.versions import code_digest
 from pipescape.errors import UserError
@@ -85,19 +84,6 @@ class CustomTask:
 
 def _blank(cls: bytes) -> CustomTask:
     return object.__new__(pickle.loads(cls))
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seed the global generators for a while, so that draws inside and outside are independent."""
-    numpy_state, python_state = np.random.get_state(), random.getstate()
-    np.random.seed(seed)
-    random.seed(seed)
-    try:
-        yield
-    finally:
-        np.random.set_state(numpy_state)
-        random.setstate(python_state)
 
 
 @contextmanager

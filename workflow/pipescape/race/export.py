@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from pipescape.engine.cache.layout import context_folder
-from pipescape.engine.custom import prepare_task, seeded
+from pipescape.engine.custom import prepare_task
+from pipescape.engine.fitting.seeding import seeded
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.results import pipeline_id
 from pipescape.engine.settings import Limits

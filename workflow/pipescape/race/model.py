@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import pickle
-import random
 import signal
 import warnings
 from multiprocessing.connection import Connection
@@ -13,6 +12,7 @@ import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
 
+from pipescape.engine.fitting.seeding import seeded
 from pipescape.engine.fitting.task import Task
 from pipescape.engine.guard import MB, Guard
 from pipescape.engine.settings import Limits
@@ -56,9 +56,7 @@ def _fit(text: str, task: Task, limits: Limits, path: Path, answer: Connection) 
         model = to_sklearn(text, task.seed)
         held = psutil.Process().memory_info().rss // MB
         guard = Guard(ALLOWANCE * limits.timeout_seconds, held + ALLOWANCE * limits.memory_mb)
-        np.random.seed(task.seed)
-        random.seed(task.seed)
-        with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        with seeded(task.seed), threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             guard.install()
             with guard.watching(0):
                 model.fit(task.X[rows], task.targets[rows])

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pipescape.engine.custom import CustomTask, prepare_task, seeded
+from pipescape.engine.custom import CustomTask, prepare_task
 from pipescape.engine.fitting.evaluator import failure
+from pipescape.engine.fitting.seeding import seeded
 from pipescape.engine.fitting.step import Step
 from pipescape.engine.guard import Guard
 from pipescape.engine.results import REFUSED, Fit, Result, pipeline_id, timed_out

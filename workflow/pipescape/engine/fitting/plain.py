@@ -1,7 +1,8 @@
 """The plain fit of one step, as scikit-learn's Pipeline would do it."""
 
 import copy
-import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,34 +11,33 @@ from sklearn.pipeline import Pipeline
 
 from pipescape.engine.fitting.fold import Fold, Matrix
 from pipescape.engine.fitting.scoring import Scorer, Scores
+from pipescape.engine.fitting.seeding import seeded, seeded_entropy
 from pipescape.engine.fitting.step import Step
 
 
 def transform(step: Step, fold: Fold, seed: int) -> list[Matrix]:
-    model, own = _fresh(step, fold, seed)
-    if hasattr(model, "fit_transform"):
-        X = model.fit_transform(own.X, own.y)
-    else:
-        X = model.fit(own.X, own.y).transform(own.X)
-    return [X, *map(model.transform, own.held_out)]
+    with _fresh(step, fold, seed) as (model, own):
+        if hasattr(model, "fit_transform"):
+            X = model.fit_transform(own.X, own.y)
+        else:
+            X = model.fit(own.X, own.y).transform(own.X)
+        return [X, *map(model.transform, own.held_out)]
 
 
 def score(step: Step, fold: Fold, seed: int, scorer: Scorer) -> Scores:
-    model, own = _fresh(step, fold, seed)
-    if not step.native:
-        model = Pipeline([("model", model)])
-    model.fit(own.X, own.y)
-    return scorer.of_model(model, own)
+    with _fresh(step, fold, seed) as (model, own):
+        model = model if step.native else Pipeline([("model", model)])
+        model.fit(own.X, own.y)
+        return scorer.of_model(model, own)
 
 
-def _fresh(step: Step, fold: Fold, seed: int) -> tuple[Any, Fold]:
+@contextmanager
+def _fresh(step: Step, fold: Fold, seed: int) -> Iterator[tuple[Any, Fold]]:
     """An unfitted model, and matrices that it is free to overwrite."""
-    if not step.native:
-        np.random.seed(seed)
-        random.seed(seed)
     X, *held_out = map(_private, fold.matrices)
-    model = copy.deepcopy(step.estimator) if step.native else clone(step.estimator, safe=False)
-    return model, Fold(X, fold.y.copy(), tuple(held_out), fold.index)
+    with seeded_entropy(seed) if step.native else seeded(seed):
+        model = copy.deepcopy(step.estimator) if step.native else clone(step.estimator, safe=False)
+        yield model, Fold(X, fold.y.copy(), tuple(held_out), fold.index)
 
 
 def _private(matrix: Matrix) -> Matrix:
