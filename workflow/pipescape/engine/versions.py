@@ -18,7 +18,7 @@ from pipescape.steps.text import PARSING, dotted_names
 
 NUMERICAL_LIBRARIES = ("scikit-learn", "numpy", "scipy", "numba")
 FITNESS_CODE = ("steps", "engine/fitting", "engine/shortcuts")
-SAME_FITNESS = {"19e450a5add42d08": "ca332647258f3030"}
+SAME_FITNESS = {"c2314abf24d6d807": "ca332647258f3030"}
 """The digest of that code, and the first released one that gives the same results."""
 MAYBE_DOTTED = re.compile(r"\.\s*[^\W\d]")
 COVERED = {"__main__", "sklearn", "numpy", "scipy", "pipescape", *sys.stdlib_module_names}

@@ -48,7 +48,7 @@ def _kept_by_trees(model: Estimator, fold: Fold) -> np.ndarray | None:
 
 def _kept_by_svc(model: Estimator, fold: Fold) -> np.ndarray | None:
     """Holds where `svc_weights` does, unless their rounding could decide."""
-    if model.penalty != "l1" or not fold.dense or (weights := svc_weights(model, fold)) is None:
+    if model.penalty != "l1" or (weights := svc_weights(model, fold)) is None:
         return None
     excess = np.abs(weights[:, : fold.X.shape[1]]).sum(axis=0) / L1_THRESHOLD - 1
     return excess >= 0 if np.abs(excess).min() > 1e-3 else None

@@ -158,7 +158,7 @@ def _draw_shuffle(shuffle: np.ndarray, state: int) -> None:
 def train(
     rows: Rows,
     signs: np.ndarray,
-    costs: tuple[float, float],
+    costs: np.ndarray,
     rule: Rule,
     seed: int,
     work: Work,
@@ -210,7 +210,7 @@ def train(
                 step = sign * min(rule.rate, loss / rows.squares[number])
             else:
                 continue
-            step *= costs[1] if sign > 0 else costs[0]
+            step *= costs[number]
             if rule.l2:
                 decay = max(0.0, 1.0 - (1.0 - rule.l1_share) * rate * rule.alpha)
                 scale, squares, sizes = scale * decay, squares * decay * decay, sizes * decay

@@ -17,6 +17,17 @@ def signs_of(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return classes, np.where(y[:, None] == classes[1 if len(classes) == 2 else 0 :], 1.0, -1.0)
 
 
+def problems_of(model: Estimator, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows' signs and class weights, a row for each problem.
+
+    Balancing weighs both of two classes; of more, only the one that stands against the rest.
+    """
+    classes, signs = signs_of(y)
+    counts, binary, signs = np.bincount(y)[classes], len(classes) == 2, signs.T.copy()
+    balance = len(y) / (len(counts) * counts) if model.class_weight else np.ones(len(counts))
+    return signs, np.where(signs > 0, balance[binary:, None], balance[0] if binary else 1.0)
+
+
 def best_classes(scores: np.ndarray) -> np.ndarray:
     """The winning column of each row; a lone column scores the second class against the first."""
     return (scores[:, 0] > 0).astype(np.intp) if scores.shape[1] == 1 else scores.argmax(axis=1)

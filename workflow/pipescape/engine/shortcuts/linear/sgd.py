@@ -15,11 +15,10 @@ from pipescape.engine.shortcuts.compiling import SAME_ARITHMETIC
 from pipescape.engine.shortcuts.lanes import LANES
 from pipescape.engine.shortcuts.linear import epochs
 from pipescape.engine.shortcuts.linear.epochs import LOSSES, SCHEDULES, STOP, Rows, Rule, Work
-from pipescape.engine.shortcuts.linear.scores import best_classes, held_out_scores, signs_of
+from pipescape.engine.shortcuts.linear.scores import best_classes, held_out_scores, problems_of
 from pipescape.engine.shortcuts.registry import Answer, Estimator, family, simplifies
 from pipescape.engine.shortcuts.tracing import padded
-
-SEED_LIMIT = 2**31 - 1
+from pipescape.engine.shortcuts.trees.draws import SEED_LIMIT
 
 
 @simplifies(SGDClassifier, Perceptron)
@@ -47,31 +46,33 @@ def run_key(model: Estimator) -> Hashable | None:
 @family(SGDClassifier, Perceptron, key=run_key)
 def predict_online(members: Sequence[Estimator], fold: Fold) -> Iterator[Answer]:
     """Holds for dense data. The weights are scikit-learn's to the last bit."""
+    classes = np.unique(fold.y)
     for position, weights, intercepts, seconds in online_weights(members, fold):
         scores = held_out_scores(fold, weights, intercepts)
-        yield position, np.unique(fold.y)[best_classes(scores)], seconds
+        yield position, classes[best_classes(scores)], seconds
 
 
 def online_weights(
     members: Sequence[Estimator], fold: Fold
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray, float]]:
     """Positions with their weights, intercepts and CPU time, unless a stop was a close call."""
-    model, (_, signs) = members[0], signs_of(fold.y)
+    model = members[0]
     model._more_validate_params()
     if not (SAME_ARITHMETIC and fold.dense and np.ptp(fold.y)):
         return
     rows, rule = fold.shared("sgd: rows", lambda: _rows_of(fold.X)), _rule_of(model)
-    n_problems, (n_rows, width) = signs.shape[1], rows.values.shape
+    signs, costs = problems_of(model, fold.y)
+    n_problems, (n_rows, width) = len(signs), rows.values.shape
     stops = np.zeros((n_problems, len(members)), STOP)
     stops["tol"] = [-np.inf if member.tol is None else member.tol for member in members]
     stops["limit"] = [member.max_iter for member in members]
     kept = np.zeros((n_problems, len(members), 2, width))
     started = time.thread_time()
     for number, seed in enumerate(_seeds(model.random_state, n_problems)):
-        own = np.ascontiguousarray(signs[:, number])
         work = Work.allocate(n_rows, width)
-        costs = _costs(own, n_problems) if model.class_weight else (1.0, 1.0)
-        epochs.train(rows, own, costs, rule, seed, work, stops[number], kept[number])
+        epochs.train(
+            rows, signs[number], costs[number], rule, seed, work, stops[number], kept[number]
+        )
     lengths = stops["epochs"].sum(axis=0)
     pace = (time.thread_time() - started) / max(stops["epochs"].max(axis=1).sum(), 1)
     for position in np.flatnonzero(stops["sure"].all(axis=0)).tolist():
@@ -89,7 +90,7 @@ def _rule_of(model: Estimator) -> Rule:
         SCHEDULES.index(model.learning_rate),
         float(model.eta0),
         float(model.power_t),
-        float(model.alpha if model.penalty or model.learning_rate == "optimal" else 0),
+        float(model.alpha),
         float(share),
         model.penalty in ("l1", "elasticnet"),
         model.penalty in ("l2", "elasticnet"),
@@ -105,13 +106,6 @@ def _rows_of(X: np.ndarray) -> Rows:
     rows = Rows(values, X.shape[1], np.empty(len(X)), np.maximum(X.max(axis=1), -X.min(axis=1)))
     epochs.fill_squares(rows)
     return rows
-
-
-def _costs(signs: np.ndarray, n_problems: int) -> tuple[float, float]:
-    """Balanced weights of the rest and of the class; with several problems, only the class's."""
-    n_rows, n_own = len(signs), int((signs > 0).sum())
-    rest = n_rows / (2 * (n_rows - n_own)) if n_problems == 1 else 1.0
-    return rest, n_rows / (max(n_problems, 2) * n_own)
 
 
 @lru_cache(maxsize=16)

@@ -12,7 +12,7 @@ from pipescape.engine.shortcuts.linear.descent import (
     descend_squared_hinge,
     seed_of,
 )
-from pipescape.engine.shortcuts.linear.scores import liblinear_labels, signs_of, with_bias
+from pipescape.engine.shortcuts.linear.scores import liblinear_labels, problems_of, with_bias
 from pipescape.engine.shortcuts.registry import Estimator, predicts
 from pipescape.engine.shortcuts.rows import inner_products
 
@@ -39,15 +39,11 @@ def svc_weights(model: Estimator, fold: Fold) -> np.ndarray | None:
 
     Under an L2 penalty there must be more features than rows.
     """
-    classes, y, counts = np.unique(fold.y, return_inverse=True, return_counts=True)
-    if not (_is_served(model) and fold.dense) or len(classes) < 2 or np.abs(fold.X).max() > 1e30:
+    if not (_is_served(model) and fold.dense and np.ptp(fold.y)) or np.abs(fold.X).max() > 1e30:
         return None
-    balance = len(y) / (len(counts) * counts) if model.class_weight else np.ones(len(counts))
-    binary = len(classes) == 2
-    signs = np.ascontiguousarray(signs_of(y)[1].T)
-    costs = model.C * np.where(signs > 0, balance[binary:, None], balance[0] if binary else 1.0)
+    signs, balance = problems_of(model, fold.y)
     solve = _l1_weights if model.penalty == "l1" else _dual_weights
-    return solve(model, fold, signs, costs, Draws(seed_of(model.random_state)))
+    return solve(model, fold, signs, model.C * balance, Draws(seed_of(model.random_state)))
 
 
 def _l1_weights(
