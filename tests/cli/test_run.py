@@ -118,6 +118,7 @@ def test_a_live_run_blocks_another_and_a_killed_one_does_not(command):
     assert Path(TARGET).read_bytes().startswith(b"PAR1")
 
 
+@pytest.mark.thorough
 def test_the_thesis_study_can_be_planned():
     command = *PIPESCAPE, "run", ROOT / "studies" / "thesis.yaml", "--dry-run", "--quiet", "rules"
     done = subprocess.run(command, capture_output=True, text=True)

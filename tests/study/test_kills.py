@@ -53,7 +53,7 @@ THOROUGH = pytest.mark.thorough
 
 @pytest.mark.parametrize(
     ("seed", "how"),
-    [pytest.param(seed, how, marks=[THOROUGH] * (seed > 1)) for seed, how in enumerate(WAYS)],
+    [pytest.param(seed, how, marks=[THOROUGH] * (seed > 0)) for seed, how in enumerate(WAYS)],
 )
 def test_a_stop_at_a_random_moment(undisturbed, fresh, seed, how):
     reference, seconds = undisturbed
