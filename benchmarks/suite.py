@@ -24,9 +24,8 @@ def suite_table(about: Any, rows: int | None = None) -> pd.DataFrame:
     table = pd.read_csv(_folder() / f"{about.name}.csv.gz", keep_default_na=False, na_values=[""])
     table = table.astype(dict.fromkeys(about.categories, "str"))
     table = table.astype(dict.fromkeys(about.categories, "category"))
-    target = table.pop(table.columns[-1])
-    numeric = about.kind == "regression"
-    table[target.name] = target.astype(float if numeric else "str")
+    target, numeric = table.iloc[:, -1], about.kind == "regression"
+    table = table.astype({target.name: float if numeric else "str"})
     strata = np.zeros(len(table), int) if numeric else pd.factorize(target)[0]
     return table.iloc[stratified_subsample(np.arange(len(table)), strata, rows or len(table), 0)]
 
