@@ -82,6 +82,13 @@ def test_a_space_is_advised_with_those_that_cannot_be_told_from_it(verdicts, hea
     assert found.headline == headline and "15 CPU-seconds" in found.text and "judge d" in found.text
 
 
+@pytest.mark.parametrize(("spaces", "words"), [("a", "was measured"), ("ab", "can be judged")])
+def test_a_space_without_a_rival_is_not_called_the_only_one_of_several(spaces, words):
+    choice = table("space verdict", ("a", "recommended"), value=np.nan)
+    found = said("space", space_choice=choice, landscapes=table("space", *spaces))
+    assert found.text.startswith(f"Only the space a {words}.")
+
+
 @pytest.mark.parametrize(
     ("minimized", "words"), [(False, "1 and 2 do best"), (True, "3 does best")]
 )

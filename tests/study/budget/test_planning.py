@@ -129,6 +129,20 @@ def test_the_outlook_is_what_a_larger_budget_gives():
         assert row["half_width_10x"] == pytest.approx(reached, rel=0.1)
 
 
+def test_only_landscapes_that_need_more_time_are_named_and_the_costliest_first():
+    study = Simulation(MIXED)
+    study.run(budget={"cpu_seconds": 500})
+    needs = {"precise": 0, "cheap": 10, "costly": 50, "unknown": None}
+    rows = [
+        {"dataset": "d", "space": space, "metric": "neutrality", "state": "open"}
+        | dict.fromkeys(["half_width_2x", "half_width_10x"], 0.01)
+        | {"half_width": None if more is None else 0.03, "cpu_seconds_to_target": more}
+        for space, more in needs.items()
+    ]
+    said = " ".join(sentences(rows, study.needs, study.history.rounds))
+    assert "for costly on d and cheap on d, fits need about 60 s more" in said
+
+
 def test_too_small_a_budget_gives_the_least_study_and_says_so():
     study = Simulation(MIXED)
     last = study.run(budget={"cpu_seconds": 1})

@@ -17,7 +17,8 @@ def which_space(table: Tables, dataset: str) -> Answer | None:
         text = "No space has enough valid random draws to say. Raise samples.size."
         return Answer("space", TITLE, "Not known", text, rows) if len(spaces) > 1 else None
     best, *others = rows.space
-    text = _advice(rows, "on validation") if others else f"Only the space {best} was measured."
+    alone = "can be judged" if len(spaces) > 1 else "was measured"
+    text = _advice(rows, "on validation") if others else f"Only the space {best} {alone}."
     if len(known := rows.dropna(subset="value")):
         scored = rows_of(table("space_comparison"), dataset).get("score", pd.Series(["test"]))
         scores = listed(

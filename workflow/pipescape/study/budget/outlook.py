@@ -109,7 +109,8 @@ def _prospects(rows: list[Row], last: Round) -> list[str]:
     unknown = list(dict.fromkeys((r["dataset"], r["space"]) for r in rows if r not in known))
     if more := sum(costs.values()):
         goal = " and ".join(f"±{target:g} in {metric}" for metric, target in wanted.items())
-        where = f"for {_named(list(costs))}" if unknown else "everywhere"
+        costliest = sorted(filter(costs.get, costs), key=costs.__getitem__, reverse=True)
+        where = f"for {_named(costliest)}" if unknown else "everywhere"
         said.append(f"To reach {goal} {where}, fits need about {_duration(more)} more CPU time.")
     if unknown:
         said.append(f"More time is needed to judge the precision of {_named(unknown)}.")
