@@ -1,5 +1,7 @@
 """A table for each of the thesis' findings on single landscapes, with ours beside it."""
 
+import math
+
 import pandas as pd
 
 from benchmarks.thesis import published
@@ -20,7 +22,8 @@ def optima(summary: Summary) -> pd.DataFrame:
             ]
             bounds = theirs - published.OPTIMUM_MARGIN, theirs + published.OPTIMUM_MARGIN
             row[f"`{space}`: thesis"] = f"{theirs:.3f}"
-            row[f"`{space}`: ours"] = f"**{best:.3f}**" if whole else f"≥ {best:.3f}"
+            least = math.floor(best * 1000) / 1000
+            row[f"`{space}`: ours"] = f"**{best:.3f}**" if whole else f"≥ {least:.3f}"
             row[f"`{space}`: verdict"] = verdict(best, best if whole else 1, *bounds)
         rows.append(row)
     return pd.DataFrame(rows)

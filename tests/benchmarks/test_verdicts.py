@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.thesis.orderings import LENGTH, NEUTRALITY
-from benchmarks.thesis.page import filled
+from benchmarks.thesis.page import filled, rebuild
 from benchmarks.thesis.published import SPACES
 from benchmarks.thesis.verdicts import (
     CONFIRMED,
@@ -19,6 +19,7 @@ from benchmarks.thesis.verdicts import (
     mean_of,
     verdict,
 )
+from pipescape.paths import ROOT
 
 
 @pytest.mark.parametrize(
@@ -79,3 +80,11 @@ def test_a_table_replaces_its_own_and_no_other():
     page = "<!-- a -->\n| old |\n|---|\n\nText\n\n<!-- b -->\n| kept |\n"
     new = "<!-- a -->\n| x |\n|---|\n| 1 |\n\nText\n\n<!-- b -->\n| kept |\n"
     assert filled(page, "a", pd.DataFrame({"x": [1]})) == new
+
+
+def test_the_page_has_the_tables_that_its_summary_gives(tmp_path):
+    page = ROOT / "docs" / "reproduction.md"
+    copy = tmp_path / page.name
+    copy.write_bytes(page.read_bytes())
+    rebuild(copy, page.with_suffix("") / "tables")
+    assert copy.read_text("utf-8") == page.read_text("utf-8")
